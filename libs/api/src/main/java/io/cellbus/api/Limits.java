@@ -1,0 +1,47 @@
+package io.cellbus.api;
+
+import java.time.Duration;
+
+/** The limits that docs/limits.md states. */
+public final class Limits {
+    public static final int KIB = 1024;
+    public static final int MIB = 1024 * KIB;
+
+    public static final int PAYLOAD_BYTES = 24 * MIB;
+    public static final int KEY_BYTES = 16 * KIB;
+    public static final int ID_BYTES = KIB;
+    public static final int SUBJECT_BYTES = KIB;
+    public static final int HEADERS_BYTES = 256 * KIB;
+    public static final int JSON_DEPTH = 500;
+
+    /** Both as sent and when decompressed. */
+    public static final int BATCH_BYTES = 32 * MIB;
+
+    /** A request that carries messages or ack ids. */
+    public static final int REQUEST_BYTES = 64 * MIB;
+
+    /** Any other request. */
+    public static final int SMALL_REQUEST_BYTES = MIB;
+
+    public static final int MESSAGES_PER_REQUEST = 500_000;
+    public static final int MESSAGES_PER_READ = 100_000;
+    public static final int READ_BYTES = 16 * MIB;
+    public static final Duration WAIT = Duration.ofSeconds(60);
+
+    public static final int PARTITIONS = 1024;
+    public static final int NAME_LENGTH = 200;
+
+    /** A producer may have this many batches unanswered in one partition. */
+    public static final int PENDING_BATCHES = 256;
+
+    /** A partition remembers a silent producer this long, so a batch must not be retried any later. */
+    public static final Duration PRODUCER_MEMORY = Duration.ofMinutes(15);
+
+    private Limits() {}
+
+    public static void requireBytes(String what, long bytes, int limit) {
+        if (bytes > limit) {
+            throw Reason.TOO_LARGE.because(what + " is " + bytes + " bytes; the limit is " + limit + ".");
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package io.cellbus.api.batch;
+
+/**
+ * Who built a batch, so that a retry of it is stored once.
+ *
+ * @param id random, or 0 for a batch that is never retried
+ * @param epoch a higher one fences the lower ones of the same id
+ * @param sequence counts the producer's batches in one partition, from 0
+ */
+public record Producer(long id, int epoch, long sequence) {
+    public static final Producer NONE = new Producer(0, 0, 0);
+}
