@@ -10,6 +10,7 @@
 
   <modules>
     <module>libs/api</module>
+    <module>libs/client</module>
   </modules>
 
   <properties>
