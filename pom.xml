@@ -11,6 +11,7 @@
   <modules>
     <module>libs/api</module>
     <module>libs/client</module>
+    <module>libs/fluxdb</module>
   </modules>
 
   <properties>

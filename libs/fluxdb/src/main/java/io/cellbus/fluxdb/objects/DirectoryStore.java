@@ -1,0 +1,181 @@
+package io.cellbus.fluxdb.objects;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Keeps each object as a file under one directory. A put returns once the file's bytes, and every directory entry on
+ * the way to it, would survive a power cut. Any thread may call it.
+ */
+public final class DirectoryStore implements ObjectStore {
+    /** Makes an open file or directory durable. Tests replace it to learn what a power cut would keep. */
+    interface Sync {
+        void force(Path path, FileChannel channel) throws IOException;
+    }
+
+    /**
+     * The kernel needs bytes off the heap, and the JDK would keep a copy as large as the largest call for each thread.
+     * A chunk this size bounds that memory and is still in the CPU's cache when the kernel takes it.
+     */
+    private static final int CHUNK_BYTES = 256 * 1024;
+
+    private static final int MAX_REMEMBERED_DIRECTORIES = 16 * 1024;
+
+    private final Path root;
+    private final Sync sync;
+
+    /** Directories that this process made durable. One that merely exists may be the unsynced work of another put. */
+    private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
+
+    /** Grows to one chunk for each put that is copying at the same moment. */
+    private final Queue<ByteBuffer> idleChunks = new ConcurrentLinkedQueue<>();
+
+    /** Creates {@code root} if it is missing. */
+    public DirectoryStore(Path root) throws IOException {
+        this(root, (path, channel) -> channel.force(true));
+    }
+
+    DirectoryStore(Path root, Sync sync) throws IOException {
+        this.root = Files.createDirectories(root).toRealPath();
+        this.sync = sync;
+        if (!Files.isWritable(this.root)) {
+            throw new IOException("Cannot write to the object store's directory " + root + ": fix its permissions");
+        }
+        // This process or a killed earlier one may have created any ancestor's entry, if it may write there.
+        for (Path ancestor = this.root.getParent(); ancestor != null; ancestor = ancestor.getParent()) {
+            if (Files.isWritable(ancestor)) {
+                syncDirectory(ancestor);
+            }
+        }
+    }
+
+    @Override
+    public void put(String name, List<ByteBuffer> parts) throws IOException {
+        Path file = resolve(name);
+        makeDurable(parentOf(file));
+        FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE);
+        try (channel) {
+            write(parts, channel);
+            sync.force(file, channel);
+        } catch (IOException e) {
+            // A full disk is the usual cause, so give the space back.
+            Files.deleteIfExists(file);
+            throw new IOException("Cannot write " + file + ": " + e, e);
+        }
+        syncDirectory(parentOf(file));
+    }
+
+    @Override
+    public byte[] read(String name, long position, int length) throws IOException {
+        ObjectRules.checkRange(name, position, length);
+        try (FileChannel channel = FileChannel.open(resolve(name), READ)) {
+            byte[] bytes = new byte[length];
+            for (int done = 0; done < length; ) {
+                ByteBuffer next = ByteBuffer.wrap(bytes, done, Math.min(CHUNK_BYTES, length - done));
+                int count = channel.read(next, position + done);
+                if (count < 0) {
+                    throw ObjectRules.tooShort(name, position, length);
+                }
+                done += count;
+            }
+            return bytes;
+        }
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Path file = resolve(name);
+        // The caller forgets the name next, so a file that came back after a power cut would stay for ever.
+        if (Files.deleteIfExists(file) || Files.isDirectory(parentOf(file))) {
+            syncDirectory(parentOf(file));
+        }
+    }
+
+    @Override
+    public int worthwhileBytes() {
+        return 128 * 1024;
+    }
+
+    @Override
+    public void close() {
+        idleChunks.clear();
+    }
+
+    @Override
+    public String toString() {
+        return "directory " + root;
+    }
+
+    private void write(List<ByteBuffer> parts, FileChannel channel) throws IOException {
+        ByteBuffer chunk =
+                Objects.requireNonNullElseGet(idleChunks.poll(), () -> ByteBuffer.allocateDirect(CHUNK_BYTES));
+        try {
+            for (ByteBuffer part : parts) {
+                for (int from = part.position(); from < part.limit(); ) {
+                    int count = Math.min(chunk.remaining(), part.limit() - from);
+                    chunk.put(part.slice(from, count));
+                    from += count;
+                    if (!chunk.hasRemaining()) {
+                        drain(chunk, channel);
+                    }
+                }
+            }
+            drain(chunk, channel);
+        } finally {
+            idleChunks.add(chunk.clear());
+        }
+    }
+
+    private static void drain(ByteBuffer chunk, FileChannel channel) throws IOException {
+        chunk.flip();
+        while (chunk.hasRemaining()) {
+            channel.write(chunk);
+        }
+        chunk.clear();
+    }
+
+    private void makeDurable(Path directory) throws IOException {
+        if (directory.equals(root) || durableDirectories.contains(directory)) {
+            return;
+        }
+        makeDurable(parentOf(directory));
+        try {
+            Files.createDirectory(directory);
+        } catch (FileAlreadyExistsException _) {
+            // Whoever made it may not have synced it yet.
+        }
+        syncDirectory(parentOf(directory));
+        if (durableDirectories.size() >= MAX_REMEMBERED_DIRECTORIES) {
+            durableDirectories.clear();
+        }
+        durableDirectories.add(directory);
+    }
+
+    private void syncDirectory(Path directory) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory, READ)) {
+            sync.force(directory, channel);
+        }
+    }
+
+    private Path resolve(String name) {
+        return root.resolve(ObjectRules.checkName(name));
+    }
+
+    private static Path parentOf(Path path) {
+        return Objects.requireNonNull(path.getParent());
+    }
+}

@@ -1,0 +1,165 @@
+package io.cellbus.fluxdb.objects;
+
+import io.minio.GetObjectArgs;
+import io.minio.Http;
+import io.minio.MinioAsyncClient;
+import io.minio.RemoveObjectArgs;
+import io.minio.errors.ErrorResponseException;
+import io.minio.errors.MinioException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import okhttp3.ConnectionPool;
+import okhttp3.Dispatcher;
+import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+
+/** Keeps objects in an S3 bucket, using no credentials but those it is given. Any thread may call it. */
+public final class S3Store implements ObjectStore {
+    private static final int MAX_CONNECTIONS = 64;
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration CALL_TIMEOUT = Duration.ofMinutes(2);
+
+    /** Never written. Reading it tells a usable bucket from a missing one and from bad keys. */
+    private static final String PROBE = "cellbus-probe";
+
+    private final S3Settings settings;
+    private final UploadingClient client;
+
+    /** Fails unless the bucket exists and the keys may read it. */
+    public S3Store(S3Settings settings) throws IOException {
+        this.settings = settings;
+        try {
+            this.client = connect(settings);
+            probe();
+        } catch (IllegalArgumentException | MinioException e) {
+            throw new IOException("Cannot use " + settings + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void put(String name, List<ByteBuffer> parts) throws IOException {
+        try {
+            client.upload(settings.bucket(), ObjectRules.checkName(name), parts).join();
+        } catch (CompletionException e) {
+            throw failure("write " + name + " to", e);
+        }
+    }
+
+    @Override
+    public byte[] read(String name, long position, int length) throws IOException {
+        ObjectRules.checkRange(name, position, length);
+        try (InputStream body =
+                get(ObjectRules.checkName(name), position, length).join()) {
+            byte[] bytes = new byte[length];
+            if (body.readNBytes(bytes, 0, length) < length) {
+                throw ObjectRules.tooShort(name, position, length);
+            }
+            return bytes;
+        } catch (CompletionException e) {
+            throw switch (errorCode(e)) {
+                case "NoSuchKey" -> new NoSuchFileException(name, null, "not in " + settings);
+                case "InvalidRange" -> ObjectRules.tooShort(name, position, length);
+                default -> failure("read " + name + " from", e);
+            };
+        }
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        var object = RemoveObjectArgs.builder().bucket(settings.bucket()).object(ObjectRules.checkName(name));
+        try {
+            client.removeObject(object.build()).join();
+        } catch (CompletionException e) {
+            // S3 reports success for a missing object, but some of its imitators do not.
+            if (!errorCode(e).equals("NoSuchKey")) {
+                throw failure("delete " + name + " from", e);
+            }
+        }
+    }
+
+    @Override
+    public int worthwhileBytes() {
+        return 1024 * 1024;
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    @Override
+    public String toString() {
+        return settings.toString();
+    }
+
+    private static UploadingClient connect(S3Settings settings) throws MinioException {
+        var dispatcher = new Dispatcher();
+        dispatcher.setMaxRequests(MAX_CONNECTIONS);
+        dispatcher.setMaxRequestsPerHost(MAX_CONNECTIONS);
+        OkHttpClient http = new OkHttpClient.Builder()
+                .dispatcher(dispatcher)
+                .connectionPool(new ConnectionPool(MAX_CONNECTIONS, 1, TimeUnit.MINUTES))
+                .protocols(List.of(Protocol.HTTP_1_1))
+                .connectTimeout(CONNECT_TIMEOUT)
+                .readTimeout(SILENCE_TIMEOUT)
+                .writeTimeout(SILENCE_TIMEOUT)
+                .callTimeout(CALL_TIMEOUT)
+                .addInterceptor(new Http.StatusRetryInterceptor())
+                .build();
+        return new UploadingClient(MinioAsyncClient.builder()
+                .endpoint(settings.endpoint())
+                .region(settings.region())
+                .credentials(settings.accessKey(), settings.secretKey())
+                .httpClient(Http.enableExternalCertificatesFromEnv(http), true)
+                .build());
+    }
+
+    private void probe() throws IOException {
+        try {
+            get(PROBE, 0, 1).join().close();
+        } catch (CompletionException e) {
+            if (!errorCode(e).equals("NoSuchKey")) {
+                close();
+                throw failure("use", e);
+            }
+        }
+    }
+
+    private CompletableFuture<? extends InputStream> get(String name, long position, long length) {
+        return client.getObject(GetObjectArgs.builder()
+                .bucket(settings.bucket())
+                .object(name)
+                .offset(position)
+                .length(length)
+                .build());
+    }
+
+    private IOException failure(String action, CompletionException e) {
+        String cause = switch (errorCode(e)) {
+            case "NoSuchBucket" -> "the bucket does not exist; create it";
+            case "InvalidAccessKeyId" -> "the server does not know the access key; check it";
+            case "SignatureDoesNotMatch" -> "the secret key is wrong; check it";
+            case "AccessDenied" -> "access is denied; let the keys list the bucket and get, put and delete objects";
+            default ->
+                e.getCause() instanceof ErrorResponseException refusal
+                        ? refusal.errorResponse().code() + ": " + refusal.getMessage()
+                        : String.valueOf(e.getCause());
+        };
+        return new IOException("Cannot " + action + " " + settings + ": " + cause, e.getCause());
+    }
+
+    /** The S3 error code, or the empty string if the server sent none. */
+    private static String errorCode(CompletionException e) {
+        return e.getCause() instanceof ErrorResponseException refusal
+                ? refusal.errorResponse().code()
+                : "";
+    }
+}
