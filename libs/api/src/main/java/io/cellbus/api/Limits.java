@@ -17,11 +17,17 @@ public final class Limits {
     /** Both as sent and when decompressed. */
     public static final int BATCH_BYTES = 32 * MIB;
 
-    /** A request that carries messages or ack ids. */
+    /** A request that carries messages. */
     public static final int REQUEST_BYTES = 64 * MIB;
+
+    /** A request that settles messages. */
+    public static final int SETTLE_REQUEST_BYTES = 8 * MIB;
 
     /** Any other request. */
     public static final int SMALL_REQUEST_BYTES = MIB;
+
+    /** Fields and list entries, at any depth, in a request that is parsed into protobuf objects. */
+    public static final int VALUES_PER_REQUEST = 1_000_000;
 
     public static final int MESSAGES_PER_REQUEST = 500_000;
     public static final int MESSAGES_PER_READ = 100_000;
