@@ -114,11 +114,15 @@ public final class S3Store implements ObjectStore {
                 .callTimeout(CALL_TIMEOUT)
                 .addInterceptor(new Http.StatusRetryInterceptor())
                 .build();
+        if (!settings.endpoint().startsWith("http://")) {
+            // Trusts SSL_CERT_FILE and SSL_CERT_DIR too, which can take a second to read.
+            http = Http.enableExternalCertificatesFromEnv(http);
+        }
         return new UploadingClient(MinioAsyncClient.builder()
                 .endpoint(settings.endpoint())
                 .region(settings.region())
                 .credentials(settings.accessKey(), settings.secretKey())
-                .httpClient(Http.enableExternalCertificatesFromEnv(http), true)
+                .httpClient(http, true)
                 .build());
     }
 
