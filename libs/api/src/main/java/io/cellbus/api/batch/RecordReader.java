@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class RecordReader {
     private static final Form[] FORMS = Form.values();
     private static final int FORM_MASK = (1 << Field.FORM_BITS) - 1;
+    /** Leaves room for one more gap and a batch's worth of records, so the int never overflows. */
+    private static final int MAX_GAPPED_DELTA = 1 << 30;
 
     private final byte[] array;
     private final int end;
@@ -63,6 +65,9 @@ public final class RecordReader {
             position = start(Field.GAP);
             offsetDelta += varint(position + length(Field.GAP));
             position = resume;
+            if (offsetDelta > MAX_GAPPED_DELTA) {
+                throw Reason.CORRUPT_BATCH.because("The batch's gaps span too many offsets.");
+            }
         }
     }
 
