@@ -49,11 +49,12 @@ public final class Call<Q extends Message, R extends Message> {
         this.forget = forget;
     }
 
-    /** Does nothing once the call has ended. */
+    /** Does nothing once the call has ended or been finished. */
     public void send(Q message) {
-        if (ended) {
+        if (ended || sentLast) {
             return;
         }
+        sentLast = !rpc.method().isClientStreaming();
         Buffer frame = Frames.encode(message);
         if (request == null) {
             unsent.add(frame);
@@ -62,14 +63,19 @@ public final class Call<Q extends Message, R extends Message> {
         }
     }
 
-    void sendLast(Q message) {
-        sentLast = true;
-        send(message);
-    }
-
     /** Whether anything may have reached the server. */
     public boolean left() {
         return request != null;
+    }
+
+    /** Tells the server that nothing more will be sent. Its replies still arrive. */
+    public void finish() {
+        if (request == null) {
+            cancel();
+        } else if (!ended && !sentLast) {
+            sentLast = true;
+            request.end();
+        }
     }
 
     /** Ends the call from this side, with CLOSED. */
@@ -126,7 +132,7 @@ public final class Call<Q extends Message, R extends Message> {
 
     private void received(byte[] body) {
         R reply = Frames.decode(rpc.reply(), body);
-        if (sentLast) {
+        if (!rpc.method().isServerStreaming()) {
             onlyReply = reply;
         } else if (!ended) {
             onReply.accept(reply);

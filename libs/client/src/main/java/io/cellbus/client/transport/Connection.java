@@ -114,7 +114,7 @@ public final class Connection {
     public <Q extends Message, R extends Message> Call<Q, R> start(
             Rpc<Q, R> rpc, Q request, Duration timeout, Promise<R> result) {
         Call<Q, R> call = open(rpc, result::tryComplete, result::tryFail);
-        call.sendLast(request);
+        call.send(request);
         long timer = context.owner()
                 .setTimer(
                         Math.max(1, timeout.toMillis()),

@@ -1,0 +1,189 @@
+package io.cellbus.client;
+
+import io.cellbus.api.v1.Settlement;
+import io.cellbus.api.v1.Verdict;
+import io.cellbus.client.Lease.Ruling;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages that a consumer holds, and the rules for which one a thread takes next and what the cell is told.
+ * Each message ends in exactly one ACK, NACK or RELEASE. It does no I/O, and is guarded by the inbox's lock.
+ */
+final class Holdings {
+    /** Each nack carries its own text, so this bounds a request's size. */
+    private static final int NACKS_PER_CALL = 256;
+
+    /** One handler thread's place. */
+    static final class Claim {
+        private @Nullable Parcel parcel;
+        private @Nullable Received message;
+        private int index;
+
+        Received message() {
+            return Objects.requireNonNull(message);
+        }
+    }
+
+    private final ConsumerOptions options;
+    private final LongSupplier nanoClock;
+    private final Queue<Parcel> held = new ArrayDeque<>();
+    private final Queue<Parcel> waiting = new ArrayDeque<>();
+    private final List<Lease> withUnsent = new ArrayList<>();
+    private final Queue<Ruling> nacks = new ArrayDeque<>();
+    private int running;
+    private long acked;
+    private long unconfirmed;
+
+    Holdings(ConsumerOptions options, LongSupplier nanoClock) {
+        this.options = options;
+        this.nanoClock = nanoClock;
+    }
+
+    void add(Parcel parcel) {
+        held.add(parcel);
+        waiting.add(parcel);
+    }
+
+    int running() {
+        return running;
+    }
+
+    /** Messages that have a verdict which the cell has not confirmed. */
+    long unconfirmed() {
+        return unconfirmed;
+    }
+
+    boolean reachedStop() {
+        return acked == options.stopAfter();
+    }
+
+    /** Moves the claim to its thread's next message, if there is one now. */
+    boolean advance(Claim claim) {
+        claim.message = null;
+        while (acked + running < options.stopAfter()) {
+            Parcel parcel = step(claim);
+            if (parcel == null) {
+                return false;
+            }
+            Received message = parcel.take(claim.index);
+            if (message == null) {
+                continue;
+            }
+            if (parcel.strandFailed(message) || parcel.leaseOf(claim.index).isLost(message.offset())) {
+                parcel.failStrand(message);
+                note(Verdict.RELEASE, parcel, claim.index, message);
+            } else {
+                claim.message = message;
+                running++;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private @Nullable Parcel step(Claim claim) {
+        claim.index = claim.parcel == null ? Parcel.NONE : claim.parcel.following(claim.index);
+        while (claim.index == Parcel.NONE) {
+            claim.parcel = waiting.peek();
+            if (claim.parcel == null) {
+                return null;
+            }
+            if (!claim.parcel.started()) {
+                claim.parcel.start(nanoClock.getAsLong());
+            }
+            claim.index = claim.parcel.nextFree();
+            if (claim.index == Parcel.NONE) {
+                waiting.remove();
+            }
+        }
+        return claim.parcel;
+    }
+
+    void ack(Claim claim) {
+        running--;
+        acked++;
+        note(Verdict.ACK, Objects.requireNonNull(claim.parcel), claim.index, claim.message());
+    }
+
+    /** {@code why} holds the error and the delay. */
+    void nack(Claim claim, Settlement.Builder why) {
+        running--;
+        Parcel parcel = Objects.requireNonNull(claim.parcel);
+        parcel.failStrand(claim.message());
+        nacks.add(parcel.leaseOf(claim.index).nack(claim.message().offset(), why));
+        finish(parcel);
+    }
+
+    private void note(Verdict verdict, Parcel parcel, int index, Received message) {
+        Lease lease = parcel.leaseOf(index);
+        if (lease.note(verdict, message.offset())) {
+            withUnsent.add(lease);
+        }
+        finish(parcel);
+    }
+
+    private void finish(Parcel parcel) {
+        unconfirmed++;
+        if (parcel.finishOne()) {
+            parcel.reportPace(nanoClock.getAsLong());
+        }
+    }
+
+    /** Hands back all that no handler has begun. */
+    void releaseUntried() {
+        held.forEach(this::releaseUntried);
+    }
+
+    private void releaseUntried(Parcel parcel) {
+        waiting.remove(parcel);
+        for (int index = 0; index < parcel.count(); index++) {
+            Received message = parcel.take(index);
+            if (message != null) {
+                note(Verdict.RELEASE, parcel, index, message);
+            }
+        }
+    }
+
+    boolean hasUnsent() {
+        return !withUnsent.isEmpty() || !nacks.isEmpty();
+    }
+
+    List<Ruling> takeUnsent() {
+        List<Ruling> rulings = new ArrayList<>();
+        while (!nacks.isEmpty() && rulings.size() < NACKS_PER_CALL) {
+            rulings.add(nacks.remove());
+        }
+        withUnsent.forEach(lease -> lease.takeUnsent(rulings));
+        withUnsent.clear();
+        return rulings;
+    }
+
+    void confirmed(List<Ruling> rulings) {
+        for (Ruling ruling : rulings) {
+            unconfirmed -= ruling.lease().settled(ruling.settlement().getRangesList());
+        }
+        held.removeIf(Parcel::settled);
+    }
+
+    /** Extends what has been held for {@code age}. Past maxHold it extends nothing, and hands back the untried. */
+    List<Ruling> extensions(Duration age) {
+        List<Ruling> rulings = new ArrayList<>();
+        long now = nanoClock.getAsLong();
+        for (Parcel parcel : held) {
+            long heldNanos = now - parcel.arrivalNanos();
+            if (heldNanos > options.maxHold().toNanos()) {
+                releaseUntried(parcel);
+            } else if (heldNanos >= age.toNanos()) {
+                parcel.leases().forEach(lease -> lease.addExtension(rulings));
+            }
+        }
+        return rulings;
+    }
+}

@@ -1,0 +1,59 @@
+package io.cellbus.client;
+
+import io.cellbus.api.v1.ReceiveRequest;
+import java.time.Duration;
+
+/**
+ * One Receive stream's credits. The window follows the handler's pace, so a slow consumer leaves the backlog to
+ * others and a fast one never runs dry. Guarded by the inbox's lock.
+ */
+final class Window {
+    private static final Duration WORK_IN_HAND = Duration.ofMillis(500);
+    private static final int LARGEST_STEP = 4;
+
+    /** Credits go back in lots of this part of the window, or when a handler is idle. */
+    private static final int LOTS = 4;
+
+    private final long maxBytes;
+    private final int smallest;
+    private final int largest;
+    private int size;
+    private long lentMessages;
+    private long lentBytes;
+
+    Window(ConsumerOptions options) {
+        maxBytes = options.maxBytes();
+        largest = (int) Math.min(options.maxMessages(), options.stopAfter());
+        smallest = Math.min(largest, 2 * options.concurrency());
+        size = smallest;
+    }
+
+    void giveBack(int messages, long bytes) {
+        lentMessages -= messages;
+        lentBytes -= bytes;
+    }
+
+    /** The handlers took this long over so many messages. */
+    void paced(int messages, long nanos) {
+        long fitting = messages * WORK_IN_HAND.toNanos() / Math.max(1, nanos);
+        long stepped = Math.max(size / LARGEST_STEP, Math.min(fitting, (long) size * LARGEST_STEP));
+        size = (int) Math.max(smallest, Math.min(stepped, largest));
+    }
+
+    boolean hasLot() {
+        return (size - lentMessages) * LOTS >= size || (maxBytes - lentBytes) * LOTS >= maxBytes;
+    }
+
+    boolean hasAny() {
+        return lentMessages < size || lentBytes < maxBytes;
+    }
+
+    /** Lends all that is free. */
+    ReceiveRequest.Builder lend() {
+        int messages = (int) Math.max(0, size - lentMessages);
+        long bytes = maxBytes - lentBytes;
+        lentMessages += messages;
+        lentBytes = maxBytes;
+        return ReceiveRequest.newBuilder().setCreditMessages(messages).setCreditBytes(bytes);
+    }
+}
