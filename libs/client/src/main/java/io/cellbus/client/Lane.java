@@ -2,7 +2,9 @@ package io.cellbus.client;
 
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
+import io.cellbus.api.v1.BatchAppend;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -34,7 +36,16 @@ final class Lane {
     private int lastCount;
 
     /** One sending of a batch. */
-    record Attempt(PendingBatch batch, long oldestPendingSequence) {}
+    record Attempt(PendingBatch batch, long oldestPendingSequence) {
+        BatchAppend.Builder toAppend(String topic, Codec codec) {
+            return BatchAppend.newBuilder()
+                    .setTopic(topic)
+                    .setPartition(batch.lane().partition)
+                    .setPartitionCount(batch.lane().partitionCount)
+                    .setOldestPendingSequence(oldestPendingSequence)
+                    .setBatch(batch.encode(codec));
+        }
+    }
 
     Lane(int partition, int partitionCount, long producerId, PublisherOptions options) {
         this.partition = partition;
@@ -45,10 +56,6 @@ final class Lane {
 
     int partition() {
         return partition;
-    }
-
-    int partitionCount() {
-        return partitionCount;
     }
 
     private static int estimate(Message message) {

@@ -2,7 +2,6 @@ package io.cellbus.client;
 
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.AppendResult;
-import io.cellbus.api.v1.BatchAppend;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.client.Lane.Attempt;
 import io.cellbus.client.Outbox.Plan;
@@ -79,12 +78,7 @@ final class Sender {
 
     private void send(Attempt attempt) {
         PendingBatch batch = attempt.batch();
-        channel.append(BatchAppend.newBuilder()
-                        .setTopic(topic.getName())
-                        .setPartition(batch.lane().partition())
-                        .setPartitionCount(batch.lane().partitionCount())
-                        .setOldestPendingSequence(attempt.oldestPendingSequence())
-                        .setBatch(batch.encode(options.codec())))
+        channel.append(attempt.toAppend(topic.getName(), options.codec()))
                 .onComplete(result -> stored(batch, result), failure -> {
                     buffer.report(
                             buffer.withOutbox(outbox -> outbox.attemptFailed(batch, Blocking.asFailure(failure))));

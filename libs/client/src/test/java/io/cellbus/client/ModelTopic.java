@@ -1,0 +1,72 @@
+package io.cellbus.client;
+
+import io.cellbus.api.Message;
+import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Batch;
+import io.cellbus.api.batch.Producer;
+import io.cellbus.api.batch.RecordReader;
+import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.BatchAppend;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A topic in memory that keeps the cell's rules for producer sequences. */
+final class ModelTopic {
+    private record ProducerInPartition(long id, int partition) {}
+
+    private final List<List<Message>> logs = new ArrayList<>();
+    private final Map<ProducerInPartition, TreeMap<Long, Integer>> firstOffsets = new HashMap<>();
+
+    ModelTopic(int partitions) {
+        for (int i = 0; i < partitions; i++) {
+            logs.add(new ArrayList<>());
+        }
+    }
+
+    int partitions() {
+        return logs.size();
+    }
+
+    synchronized List<Message> log(int partition) {
+        return List.copyOf(logs.get(partition));
+    }
+
+    synchronized List<String> texts() {
+        return logs.stream().flatMap(List::stream).map(Message::payloadText).toList();
+    }
+
+    synchronized AppendResult append(BatchAppend append) {
+        AppendResult.Builder result = AppendResult.newBuilder().setTag(append.getTag());
+        if (append.getPartitionCount() != partitions()) {
+            return refused(append, Reason.PARTITIONS_CHANGED);
+        }
+        Batch batch = Batch.parse(append.getBatch());
+        Producer producer = batch.producer();
+        TreeMap<Long, Integer> stored = firstOffsets.computeIfAbsent(
+                new ProducerInPartition(producer.id(), append.getPartition()), key -> new TreeMap<>());
+        if (stored.containsKey(producer.sequence())) {
+            return result.setFirstOffset(stored.get(producer.sequence())).build();
+        }
+        long next = stored.isEmpty() ? 0 : stored.lastKey() + 1;
+        if (producer.sequence() != Math.max(next, append.getOldestPendingSequence())) {
+            return refused(append, Reason.OUT_OF_SEQUENCE);
+        }
+        List<Message> log = logs.get(append.getPartition());
+        stored.put(producer.sequence(), log.size());
+        result.setFirstOffset(log.size());
+        for (RecordReader records = batch.reader(); records.next(); ) {
+            log.add(records.toMessage());
+        }
+        return result.build();
+    }
+
+    static AppendResult refused(BatchAppend append, Reason reason) {
+        return AppendResult.newBuilder()
+                .setTag(append.getTag())
+                .setProblem(reason.because("Refused as " + reason + ".").problem())
+                .build();
+    }
+}
