@@ -47,6 +47,7 @@ final class Holdings {
     }
 
     void add(Parcel parcel) {
+        parcel.takeCredits();
         held.add(parcel);
         waiting.add(parcel);
     }

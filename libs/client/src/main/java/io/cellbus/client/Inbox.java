@@ -52,11 +52,12 @@ final class Inbox {
                 rule(claim, failure);
             }
             while (!stopping && !holdings.reachedStop()) {
-                boolean found = holdings.advance(claim);
-                announce(found ? window.hasLot() : window.hasAny());
-                if (found) {
+                if (holdings.advance(claim)) {
+                    announce(window.hasLot());
                     return true;
                 }
+                window.threadIdle();
+                announce(window.hasAny());
                 workArrived.awaitUninterruptibly();
             }
             announce(false);

@@ -110,6 +110,10 @@ final class Parcel {
         return order == Order.KEY ? message.message().key() : null;
     }
 
+    void takeCredits() {
+        window.took(count);
+    }
+
     int count() {
         return count;
     }

@@ -1,5 +1,7 @@
 package io.cellbus.client;
 
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.GetRequest;
@@ -78,12 +80,20 @@ final class Sender {
 
     private void send(Attempt attempt) {
         PendingBatch batch = attempt.batch();
-        channel.append(attempt.toAppend(topic.getName(), options.codec()))
-                .onComplete(result -> stored(batch, result), failure -> {
-                    buffer.report(
-                            buffer.withOutbox(outbox -> outbox.attemptFailed(batch, Blocking.asFailure(failure))));
-                    wake();
-                });
+        try {
+            channel.append(attempt.toAppend(topic.getName(), options.codec()))
+                    .onComplete(result -> stored(batch, result), failure -> failed(batch, Blocking.asFailure(failure)));
+        } catch (RuntimeException | LinkageError e) {
+            // A codec's native library may not load.
+            failed(
+                    batch,
+                    Reason.INTERNAL.because("The batch could not be encoded as " + options.codec() + ": " + e, e));
+        }
+    }
+
+    private void failed(PendingBatch batch, CellbusException failure) {
+        buffer.report(buffer.withOutbox(outbox -> outbox.attemptFailed(batch, failure)));
+        wake();
     }
 
     private void stored(PendingBatch batch, AppendResult result) {

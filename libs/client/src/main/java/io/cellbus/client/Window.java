@@ -20,6 +20,7 @@ final class Window {
     private int size;
     private long lentMessages;
     private long lentBytes;
+    private long messagesInHand;
 
     Window(ConsumerOptions options) {
         maxBytes = options.maxBytes();
@@ -28,7 +29,19 @@ final class Window {
         size = smallest;
     }
 
+    void took(int messages) {
+        messagesInHand += messages;
+    }
+
+    /** A thread has no work. If the window is full all the same, a few slow keys fill it, and must not hold up others. */
+    void threadIdle() {
+        if (messagesInHand >= size) {
+            size = (int) Math.min(largest, messagesInHand + smallest);
+        }
+    }
+
     void giveBack(int messages, long bytes) {
+        messagesInHand -= messages;
         lentMessages -= messages;
         lentBytes -= bytes;
     }

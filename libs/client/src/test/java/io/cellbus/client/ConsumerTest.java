@@ -145,6 +145,29 @@ class ConsumerTest {
     }
 
     @Test
+    void aStuckKeyThatFillsTheWindowHoldsBackOnlyItself() {
+        AtomicLong sent = new AtomicLong();
+        cell.on(SubscriptionRpcs.RECEIVE, (request, call) -> {
+            if (sent.get() < 5 && request.getCreditMessages() > 0) {
+                String keys = sent.get() == 0 ? "a".repeat(request.getCreditMessages()) : "b";
+                call.reply(Batches.deliveries(Order.KEY)
+                        .addDeliveries(Batches.delivery(sent.getAndAdd(keys.length()), keys))
+                        .build());
+            }
+        });
+        CountDownLatch otherKey = new CountDownLatch(1);
+        cellbus.consume("s", DEFAULTS.withConcurrency(2).withStopAfter(5), message -> {
+                    if (message.message().key().toStringUtf8().equals("b")) {
+                        otherKey.countDown();
+                    }
+                    otherKey.await();
+                })
+                .done()
+                .join();
+        assertThat(verdicts()).isEqualTo("AAAAA");
+    }
+
+    @Test
     void leasesAreExtendedWhileTheHandlerWorks() {
         Deliveries.Builder deliveries = Batches.deliveries(Order.NONE).addDeliveries(Batches.delivery(0, ".."));
         deliveries.getAckTimeoutBuilder().setSeconds(0).setNanos(80_000_000);
