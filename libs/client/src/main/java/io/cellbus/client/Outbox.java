@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * It does no I/O, and is guarded by the publisher's lock.
  */
 final class Outbox {
-    private static final SecureRandom RANDOM = new SecureRandom();
-
     /** What to do now, and the nanoseconds until time alone brings more, or Long.MAX_VALUE. */
     record Plan(List<Attempt> attempts, List<GivenUp> givenUp, boolean lookUp, long waitNanos) {}
 
@@ -58,7 +57,7 @@ final class Outbox {
     }
 
     private static Lane[] newLanes(int count, PublisherOptions options) {
-        long producerId = RANDOM.nextLong(1, Long.MAX_VALUE);
+        long producerId = new SecureRandom().nextLong(1, Long.MAX_VALUE);
         Lane[] lanes = new Lane[count];
         for (int partition = 0; partition < count; partition++) {
             lanes[partition] = new Lane(partition, count, producerId, options);
@@ -227,7 +226,7 @@ final class Outbox {
         moving.forEach(this::release);
         stirred.clear();
         lanes = newLanes(partitions, options);
-        stickyPartition = RANDOM.nextInt(partitions);
+        stickyPartition = ThreadLocalRandom.current().nextInt(partitions);
         for (PendingBatch old : moving) {
             old.handOver((message, waiter, index) ->
                     place(message, waiter, index, old.age()).inheritDoubt(old));
