@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * Each message ends in exactly one ACK, NACK or RELEASE. It does no I/O, and is guarded by the inbox's lock.
  */
 final class Holdings {
-    /** Each nack carries its own text, so this bounds a request's size. */
+    /** With the next, it keeps a Settle call far below the cell's limits, however scattered the verdicts are. */
+    static final int RANGES_PER_CALL = 10_000;
+
+    /** Each nack carries its own text. */
     private static final int NACKS_PER_CALL = 256;
 
     /** One handler thread's place. */
@@ -35,7 +38,7 @@ final class Holdings {
     private final LongSupplier nanoClock;
     private final Queue<Parcel> held = new ArrayDeque<>();
     private final Queue<Parcel> waiting = new ArrayDeque<>();
-    private final List<Lease> withUnsent = new ArrayList<>();
+    private final Queue<Lease> withUnsent = new ArrayDeque<>();
     private final Queue<Ruling> nacks = new ArrayDeque<>();
     private int running;
     private long acked;
@@ -161,8 +164,13 @@ final class Holdings {
         while (!nacks.isEmpty() && rulings.size() < NACKS_PER_CALL) {
             rulings.add(nacks.remove());
         }
-        withUnsent.forEach(lease -> lease.takeUnsent(rulings));
-        withUnsent.clear();
+        int ranges = 0;
+        while (!withUnsent.isEmpty() && ranges < RANGES_PER_CALL) {
+            for (Ruling ruling : withUnsent.remove().takeUnsent()) {
+                ranges += ruling.settlement().getRangesCount();
+                rulings.add(ruling);
+            }
+        }
         return rulings;
     }
 

@@ -1,5 +1,6 @@
 package io.cellbus.client;
 
+import com.google.common.collect.Lists;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.v1.Deliveries;
@@ -111,8 +112,8 @@ final class Intake {
 
     /** Apart from the settler's calls, which the application's hook can hold up. A failure waits for the next turn. */
     private void extend() {
-        List<Ruling> extensions = inbox.extensions(Duration.ofMillis(extendMillis));
-        if (!extensions.isEmpty()) {
+        List<Ruling> due = inbox.extensions(Duration.ofMillis(extendMillis));
+        for (List<Ruling> extensions : Lists.partition(due, Holdings.RANGES_PER_CALL)) {
             connection
                     .call(SubscriptionRpcs.SETTLE, Settler.request(subscription, extensions), EXTEND_TIMEOUT)
                     .onSuccess(response -> inbox.notExtended(extensions, response.getExpiredList()));

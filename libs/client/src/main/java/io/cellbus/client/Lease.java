@@ -57,12 +57,14 @@ final class Lease {
         return first;
     }
 
-    void takeUnsent(List<Ruling> into) {
-        addRuling(Verdict.ACK, toAck, into);
-        addRuling(Verdict.RELEASE, toRelease, into);
+    List<Ruling> takeUnsent() {
+        List<Ruling> rulings = new ArrayList<>();
+        addRuling(Verdict.ACK, toAck, rulings);
+        addRuling(Verdict.RELEASE, toRelease, rulings);
         toAck.clear();
         toRelease.clear();
         hasUnsent = false;
+        return rulings;
     }
 
     void addExtension(List<Ruling> into) {

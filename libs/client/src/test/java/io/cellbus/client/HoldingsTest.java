@@ -61,6 +61,18 @@ class HoldingsTest {
     }
 
     @Test
+    void manySmallDeliveriesAreSettledInSeveralCalls() {
+        Deliveries.Builder deliveries = Batches.deliveries(Order.NONE);
+        for (int offset = 0; offset <= Holdings.RANGES_PER_CALL; offset++) {
+            deliveries.addDeliveries(Batches.delivery(offset, "."));
+        }
+        Holdings holdings = holding(deliveries, false);
+        holdings.releaseUntried();
+        assertThat(holdings.takeUnsent()).hasSize(Holdings.RANGES_PER_CALL);
+        assertThat(holdings.takeUnsent()).hasSize(1);
+    }
+
+    @Test
     void aLostLeaseIsNotHandledNorIsTheRestOfItsKey() {
         Holdings holdings = holding(Batches.deliveries(Order.KEY).addDeliveries(Batches.delivery(0, "aba")), false);
         holdings.extensions(Duration.ZERO)
