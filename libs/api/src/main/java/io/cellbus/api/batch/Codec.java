@@ -17,7 +17,7 @@ public enum Codec {
     int maxCompressedLength(int length) {
         return switch (this) {
             case NONE -> length;
-            case LZ4 -> LZ4Factory.fastestInstance().fastCompressor().maxCompressedLength(length);
+            case LZ4 -> Lz4.FACTORY.fastCompressor().maxCompressedLength(length);
             case ZSTD -> (int) Zstd.compressBound(length);
         };
     }
@@ -27,7 +27,7 @@ public enum Codec {
         int room = to.length - toStart;
         return switch (this) {
             case NONE -> throw new IllegalStateException("Uncompressed records stay where they are.");
-            case LZ4 -> LZ4Factory.fastestInstance().fastCompressor().compress(from, start, length, to, toStart, room);
+            case LZ4 -> Lz4.FACTORY.fastCompressor().compress(from, start, length, to, toStart, room);
             case ZSTD -> (int) Zstd.compressByteArray(to, toStart, room, from, start, length, ZSTD_LEVEL);
         };
     }
@@ -39,7 +39,7 @@ public enum Codec {
         byte[] to = new byte[expectedLength];
         try {
             long length = this == LZ4
-                    ? LZ4Factory.fastestInstance()
+                    ? Lz4.FACTORY
                             .safeDecompressor()
                             .decompress(from.array(), from.start(), from.length(), to, 0, to.length)
                     : Zstd.decompressByteArray(to, 0, to.length, from.array(), from.start(), from.length());
@@ -55,5 +55,19 @@ public enum Codec {
                     "The batch's records take " + length + " bytes, but its header says " + expectedLength + ".");
         }
         return records;
+    }
+
+    /** Loads on first use, as it unpacks a JNI library. */
+    private static final class Lz4 {
+        static final LZ4Factory FACTORY = load();
+
+        /** LZ4Factory.fastestInstance passes over JNI under any class loader but the system's, so in every server. */
+        private static LZ4Factory load() {
+            try {
+                return LZ4Factory.nativeInstance();
+            } catch (LinkageError | RuntimeException | AssertionError noLibraryHere) {
+                return LZ4Factory.safeInstance();
+            }
+        }
     }
 }
