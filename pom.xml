@@ -12,6 +12,8 @@
     <module>libs/api</module>
     <module>libs/client</module>
     <module>libs/fluxdb</module>
+    <module>libs/platform</module>
+    <module>pubsub-svc</module>
   </modules>
 
   <properties>

@@ -34,6 +34,9 @@ public final class Limits {
     public static final int READ_BYTES = 16 * MIB;
     public static final Duration WAIT = Duration.ofSeconds(60);
 
+    /** What is kept of the error that a nack gives. */
+    public static final int ERROR_CHARS = 1000;
+
     public static final int PARTITIONS = 1024;
     public static final int NAME_LENGTH = 200;
 

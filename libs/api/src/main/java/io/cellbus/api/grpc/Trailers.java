@@ -1,6 +1,5 @@
 package io.cellbus.api.grpc;
 
-import com.google.common.base.Ascii;
 import com.google.common.net.PercentEscaper;
 import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
@@ -9,6 +8,7 @@ import com.google.rpc.ErrorInfo;
 import com.google.rpc.Status;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
+import io.cellbus.api.Texts;
 import io.cellbus.api.v1.Problem;
 import io.cellbus.api.v1.Stored;
 import io.vertx.core.MultiMap;
@@ -35,8 +35,8 @@ public final class Trailers {
     }
 
     public static void writeFailure(MultiMap trailers, CellbusException failure) {
-        // Going through UTF-8 mends a surrogate pair that the cut has halved.
-        String detail = ByteString.copyFromUtf8(Ascii.truncate(failure.problem().getDetail(), DETAIL_CHARS, "..."))
+        // Going through UTF-8 mends broken surrogate pairs in quoted input, which the escaper would refuse.
+        String detail = ByteString.copyFromUtf8(Texts.cut(failure.problem().getDetail(), DETAIL_CHARS))
                 .toStringUtf8();
         Problem problem = failure.problem().toBuilder().setDetail(detail).build();
         if (problem.getSerializedSize() > PROBLEM_BYTES) {

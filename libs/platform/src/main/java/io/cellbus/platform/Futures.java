@@ -1,0 +1,47 @@
+package io.cellbus.platform;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+
+/** The few things that Vert.x futures lack. */
+public final class Futures {
+    private Futures() {}
+
+    /** A future whose listeners run on the calling context, wherever the given one completes. */
+    public static <T> Future<T> here(Future<T> future) {
+        Context context = Vertx.currentContext();
+        if (future.isComplete() || context == null) {
+            return future.succeeded() ? Future.succeededFuture(future.result()) : future;
+        }
+        Promise<T> promise = Promise.promise();
+        future.onComplete(result -> context.runOnContext(now -> promise.handle(result)));
+        return promise.future();
+    }
+
+    /** Turns what the action throws into a failed future. */
+    public static <T> Future<T> attempt(Supplier<Future<T>> action) {
+        try {
+            return action.get();
+        } catch (RuntimeException e) {
+            return Future.failedFuture(e);
+        }
+    }
+
+    public static <T> Future<List<T>> all(List<Future<T>> futures) {
+        return Future.all(futures).map(all -> all.list());
+    }
+
+    /** Blocks, so it is for start-up and shutdown only. */
+    public static <T> T await(Future<T> future) {
+        try {
+            return future.toCompletionStage().toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.cellbus.platform.resource;
+
+import com.google.protobuf.Message;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
+import io.cellbus.platform.Names;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Cuts what a caller may see into pages. A page's token is the last name on the page before. */
+public record Pager<T extends Message>(
+        ResourceStore<?> store, Kind<T> kind, String workspace, Predicate<Resource<T>> visible) {
+    private static final int DEFAULT_SIZE = 100;
+    private static final int MAX_SIZE = 1000;
+
+    public Future<Page<T>> page(int size, String token) {
+        if (size < 0) {
+            throw Reason.INVALID_ARGUMENT.because("pageSize cannot be negative.");
+        }
+        try {
+            if (!token.isEmpty()) {
+                Names.requirePossible(kind.name(), token);
+            }
+        } catch (CellbusException e) {
+            throw Reason.INVALID_ARGUMENT.because("pageToken must be the nextPageToken of an earlier page.", e);
+        }
+        int pageSize = size == 0 ? DEFAULT_SIZE : Math.min(size, MAX_SIZE);
+        return fill(new ArrayList<>(), pageSize, token, pageSize + 1);
+    }
+
+    private Future<Page<T>> fill(List<Resource<T>> found, int size, String after, int chunk) {
+        return store.list(kind, workspace, after, chunk).compose(rows -> {
+            rows.stream().filter(visible).forEach(found::add);
+            if (found.size() > size) {
+                return Future.succeededFuture(
+                        new Page<>(found.subList(0, size), found.get(size - 1).name()));
+            }
+            return rows.size() < chunk
+                    ? Future.succeededFuture(new Page<>(found, ""))
+                    : fill(found, size, rows.getLast().name(), MAX_SIZE);
+        });
+    }
+}

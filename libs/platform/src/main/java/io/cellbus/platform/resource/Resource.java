@@ -1,0 +1,26 @@
+package io.cellbus.platform.resource;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import com.google.protobuf.Timestamp;
+import com.google.protobuf.util.Timestamps;
+import java.time.Instant;
+
+/**
+ * One version of a stored resource.
+ *
+ * @param id its incarnation: a resource that is deleted and made again has another
+ * @param parent the id of the resource that it is deleted with, or 0
+ * @param state what the service fixed at its creation, and does not show
+ */
+public record Resource<T extends Message>(
+        long id, String workspace, String name, long parent, long version, T spec, ByteString state, Instant created) {
+
+    public String etag() {
+        return Long.toString(id, Character.MAX_RADIX) + "-" + version;
+    }
+
+    public Timestamp createTime() {
+        return Timestamps.fromMillis(created.toEpochMilli());
+    }
+}

@@ -1,0 +1,74 @@
+package io.cellbus.platform.resource;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Message;
+import io.cellbus.api.grpc.Frames;
+import io.cellbus.platform.RandomIds;
+import jakarta.persistence.Id;
+import jakarta.persistence.MappedSuperclass;
+import java.time.Instant;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the resource table. Each service has one entity that extends this and names its schema. */
+@MappedSuperclass
+public abstract class ResourceRow {
+    @Id
+    private long id;
+
+    private String workspace;
+    private String kind;
+    private String name;
+    private @Nullable Long parent;
+    private long version;
+    private byte[] spec;
+    private byte[] state;
+    private @Nullable String lookup;
+    private Instant created;
+
+    void create(Kind<?> kind, String workspace, String name, Draft<?> draft) {
+        this.id = RandomIds.next();
+        this.workspace = workspace;
+        this.kind = kind.name();
+        this.name = name;
+        this.parent = draft.parent() == 0 ? null : draft.parent();
+        this.version = 1;
+        this.spec = encode(draft.spec());
+        this.state = draft.state().toByteArray();
+        this.lookup = draft.lookup();
+        this.created = Instant.now();
+    }
+
+    /** Returns whether anything changed. */
+    boolean update(Draft<?> draft) {
+        byte[] updated = encode(draft.spec());
+        if (Arrays.equals(updated, spec)) {
+            return false;
+        }
+        spec = updated;
+        version++;
+        return true;
+    }
+
+    <T extends Message> Resource<T> as(Kind<T> kind) {
+        return new Resource<>(
+                id,
+                workspace,
+                name,
+                parent == null ? 0 : parent,
+                version,
+                Frames.decode(kind.prototype(), spec),
+                ByteString.copyFrom(state),
+                created);
+    }
+
+    private static byte[] encode(Message spec) {
+        Descriptor type = spec.getDescriptorForType();
+        return spec.toBuilder()
+                .clearField(type.findFieldByName("etag"))
+                .clearField(type.findFieldByName("status"))
+                .build()
+                .toByteArray();
+    }
+}

@@ -1,0 +1,200 @@
+package io.cellbus.platform.resource;
+
+import com.google.common.base.Throwables;
+import com.google.protobuf.Message;
+import io.cellbus.api.Reason;
+import io.cellbus.platform.Failures;
+import io.cellbus.platform.Futures;
+import io.cellbus.platform.Names;
+import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
+import io.smallrye.common.vertx.VertxContext;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgException;
+import jakarta.persistence.LockModeType;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.hibernate.reactive.mutiny.Mutiny;
+import org.jspecify.annotations.Nullable;
+
+/** One service's resources in the database. Thread-safe; results come on the caller's context. */
+public final class ResourceStore<R extends ResourceRow> {
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    private static final String UNIQUE_VIOLATION = "23505";
+    private static final String FOREIGN_KEY_VIOLATION = "23503";
+
+    private final Vertx vertx;
+    private final Mutiny.SessionFactory sessions;
+    private final String schema;
+    private final Class<R> rowType;
+    private final Supplier<R> newRow;
+    private final Runnable changed;
+
+    /** Runs {@code changed} after each write that may have changed or deleted an existing resource. */
+    public ResourceStore(
+            Vertx vertx,
+            Mutiny.SessionFactory sessions,
+            String schema,
+            Class<R> rowType,
+            Supplier<R> newRow,
+            Runnable changed) {
+        this.vertx = vertx;
+        this.sessions = sessions;
+        this.schema = schema;
+        this.rowType = rowType;
+        this.newRow = newRow;
+        this.changed = changed;
+    }
+
+    public <T extends Message> Future<Optional<Resource<T>>> find(Kind<T> kind, String workspace, String name) {
+        Names.requirePossible(kind.name(), name);
+        return read(session -> byName(session, kind, workspace, name).getSingleResultOrNull())
+                .map(row -> Optional.ofNullable(row).map(found -> found.as(kind)));
+    }
+
+    public <T extends Message> Future<Optional<Resource<T>>> findByLookup(Kind<T> kind, String lookup) {
+        return read(session -> where(session, "kind = ?1 and lookup = ?2", kind.name(), lookup)
+                        .getSingleResultOrNull())
+                .map(row -> Optional.ofNullable(row).map(found -> found.as(kind)));
+    }
+
+    /** In name order. */
+    public <T extends Message> Future<List<Resource<T>>> list(Kind<T> kind, String workspace, String after, int limit) {
+        String condition = "workspace = ?1 and kind = ?2 and name > ?3 order by name";
+        return read(session -> where(session, condition, workspace, kind.name(), after)
+                        .setMaxResults(limit)
+                        .getResultList())
+                .map(rows -> rows.stream().map(row -> row.as(kind)).toList());
+    }
+
+    /**
+     * Creates or updates a resource.
+     *
+     * @param etag what the resource must have now, or empty
+     * @param decide given the resource as it is, while it is locked; it may run twice, and may throw
+     */
+    public <T extends Message> Future<Resource<T>> put(
+            Kind<T> kind,
+            String workspace,
+            String name,
+            String etag,
+            Function<Optional<Resource<T>>, Draft<T>> decide) {
+        Names.requirePossible(kind.name(), name);
+        Function<Mutiny.Session, Uni<Saved<T>>> save =
+                session -> locked(session, kind, workspace, name, etag).chain(row -> {
+                    Draft<T> draft = decide.apply(Optional.ofNullable(row).map(found -> found.as(kind)));
+                    if (row == null) {
+                        R created = newRow.get();
+                        created.create(kind, workspace, name, draft);
+                        return session.persist(created).replaceWith(new Saved<>(created.as(kind), false));
+                    }
+                    boolean updated = row.update(draft);
+                    return (updated ? countChange(session) : Uni.createFrom().voidItem())
+                            .replaceWith(new Saved<>(row.as(kind), updated));
+                });
+        // Of two that create the same name at once, the loser finds the winner's row at its second try.
+        return write(save)
+                .recover(failure -> violates(failure, UNIQUE_VIOLATION) ? write(save) : Future.failedFuture(failure))
+                .recover(failure -> Future.failedFuture(
+                        violates(failure, FOREIGN_KEY_VIOLATION)
+                                ? Reason.NOT_FOUND.because("What this " + kind.name() + " belongs to was just deleted.")
+                                : failure))
+                .map(saved -> {
+                    if (saved.updated()) {
+                        changed.run();
+                    }
+                    return saved.resource();
+                });
+    }
+
+    private record Saved<T extends Message>(Resource<T> resource, boolean updated) {}
+
+    /** Deletes a resource and all that belongs to it, unless {@code check} throws. */
+    public <T extends Message> Future<Void> delete(
+            Kind<T> kind, String workspace, String name, String etag, Consumer<Resource<T>> check) {
+        Names.requirePossible(kind.name(), name);
+        return write(session -> locked(session, kind, workspace, name, etag).chain(row -> {
+                    if (row == null) {
+                        throw kind.notFound(name);
+                    }
+                    check.accept(row.as(kind));
+                    return session.remove(row).call(session::flush).chain(() -> countChange(session));
+                }))
+                .onSuccess(deleted -> changed.run());
+    }
+
+    private Uni<@Nullable R> locked(Mutiny.Session session, Kind<?> kind, String workspace, String name, String etag) {
+        return byName(session, kind, workspace, name)
+                .setLockMode(LockModeType.PESSIMISTIC_WRITE)
+                .getSingleResultOrNull()
+                .invoke(row -> {
+                    if (!etag.isEmpty() && (row == null || !row.as(kind).etag().equals(etag))) {
+                        throw Reason.ETAG_MISMATCH.because("The " + kind.name()
+                                + " has changed or gone since that etag. Get it again, or leave the etag out.");
+                    }
+                });
+    }
+
+    private Mutiny.SelectionQuery<R> byName(Mutiny.Session session, Kind<?> kind, String workspace, String name) {
+        return where(session, "workspace = ?1 and kind = ?2 and name = ?3", workspace, kind.name(), name);
+    }
+
+    private Mutiny.SelectionQuery<R> where(Mutiny.Session session, String condition, String... values) {
+        Mutiny.SelectionQuery<R> query =
+                session.createSelectionQuery("from " + rowType.getSimpleName() + " where " + condition, rowType);
+        for (int i = 0; i < values.length; i++) {
+            query.setParameter(i + 1, values[i]);
+        }
+        return query;
+    }
+
+    private Uni<Void> countChange(Mutiny.Session session) {
+        return session.createNativeQuery("UPDATE " + schema + ".catalog SET version = version + 1")
+                .executeUpdate()
+                .replaceWithVoid();
+    }
+
+    private <T> Future<T> read(Function<Mutiny.Session, Uni<T>> work) {
+        return run(() -> sessions.withSession(work), Failures::ofRead);
+    }
+
+    private <T> Future<T> write(Function<Mutiny.Session, Uni<T>> work) {
+        return run(
+                () -> sessions.withTransaction(
+                        session -> session.createNativeQuery("SELECT " + schema + ".commit_durably()", Boolean.class)
+                                .getSingleResult()
+                                .chain(() -> work.apply(session))),
+                Failures::ofWrite);
+    }
+
+    /** Hibernate keeps its session in the context, so each unit of work gets a context of its own. */
+    private <T> Future<T> run(Supplier<Uni<T>> work, Function<Throwable, Throwable> explain) {
+        Context own = VertxContext.createNewDuplicatedContext(vertx.getOrCreateContext());
+        VertxContextSafetyToggle.setContextSafe(own, true);
+        Promise<T> result = Promise.promise();
+        own.runOnContext(now -> Uni.createFrom()
+                .deferred(work::get)
+                .ifNoItem()
+                .after(TIMEOUT)
+                .fail()
+                .subscribe()
+                .with(result::complete, failure -> result.fail(explain.apply(failure))));
+        return Futures.here(result.future());
+    }
+
+    private static boolean violates(Throwable failure, String sqlState) {
+        return Throwables.getCausalChain(failure).stream().anyMatch(cause -> switch (cause) {
+            case PgException refusal -> sqlState.equals(refusal.getSqlState());
+            case SQLException refusal -> sqlState.equals(refusal.getSQLState());
+            default -> false;
+        });
+    }
+}

@@ -1,0 +1,63 @@
+package io.cellbus.platform.rest;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import com.google.protobuf.util.JsonFormat;
+import io.cellbus.api.Limits;
+import io.cellbus.api.Payloads;
+import io.cellbus.api.Reason;
+import io.cellbus.api.Texts;
+import io.cellbus.api.batch.Region;
+import io.vertx.core.buffer.Buffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** Protobuf messages as proto3 JSON. */
+public final class ProtoJson {
+    private static final int MAX_DEPTH = 32;
+    private static final int MAX_DETAIL_CHARS = 300;
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(StandardCharsets.UTF_8);
+
+    // JsonFormat's own parser is lenient and has no bound on the size of its tree.
+    private static final JsonFactory STRICT = Payloads.strictJson(MAX_DEPTH, Limits.VALUES_PER_REQUEST);
+
+    private ProtoJson() {}
+
+    /** The body without the mark that Windows editors put first. */
+    public static Region withoutByteOrderMark(byte[] body) {
+        int length = BYTE_ORDER_MARK.length;
+        boolean marked = body.length >= length && Arrays.equals(body, 0, length, BYTE_ORDER_MARK, 0, length);
+        return marked ? new Region(body, length, body.length - length) : Region.of(body);
+    }
+
+    /** An empty body counts as {@code {}}. */
+    static void merge(byte[] body, Message.Builder into) {
+        Region json = withoutByteOrderMark(body);
+        if (json.length() > 0) {
+            Payloads.requireUtf8("The body", body, json.start(), json.length());
+            Payloads.requireOneValue(STRICT, "The body", body, json.start(), json.length());
+            merge("The body", new String(body, json.start(), json.length(), StandardCharsets.UTF_8), into);
+        }
+    }
+
+    static void merge(String what, String json, Message.Builder into) {
+        try {
+            JsonFormat.parser().merge(json, into);
+        } catch (InvalidProtocolBufferException e) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    what + " is refused: " + Texts.cut(String.valueOf(e.getMessage()), MAX_DETAIL_CHARS));
+        }
+    }
+
+    static Buffer print(Message message) {
+        try {
+            return Buffer.buffer(JsonFormat.printer()
+                    .alwaysPrintFieldsWithNoPresence()
+                    .omittingInsignificantWhitespace()
+                    .print(message));
+        } catch (InvalidProtocolBufferException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.cellbus.platform.rpc;
+
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
+import io.cellbus.api.v1.Stored;
+import io.cellbus.platform.Futures;
+import io.cellbus.platform.auth.Authenticator;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServerResponse;
+import jakarta.inject.Singleton;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What gRPC and REST share: admission, the memory budgets and the metrics. Thread-safe. */
+@Singleton
+public final class Transport {
+    private final MemoryBudget requestMemory = MemoryBudget.ofHeap();
+    private final MemoryBudget replyMemory = MemoryBudget.ofHeap();
+    private final Vertx vertx;
+    private final Authenticator authenticator;
+    private final MeterRegistry metrics;
+
+    Transport(Vertx vertx, Authenticator authenticator, MeterRegistry metrics) {
+        this.vertx = vertx;
+        this.authenticator = authenticator;
+        this.metrics = metrics;
+        Gauge.builder("cellbus.memory.requests.bytes", requestMemory::reservedBytes)
+                .register(metrics);
+        Gauge.builder("cellbus.memory.replies.bytes", replyMemory::reservedBytes)
+                .register(metrics);
+    }
+
+    public static CellbusException clientGone() {
+        return Reason.CLOSED.because("The client has gone.");
+    }
+
+    public Vertx vertx() {
+        return vertx;
+    }
+
+    public MemoryBudget requestMemory() {
+        return requestMemory;
+    }
+
+    public Gate gateFor(Endpoint<?, ?> endpoint) {
+        return new Gate(endpoint, authenticator, InstantSource.system());
+    }
+
+    /** Renders and writes a reply within the budget, and cuts off a client that does not read it. */
+    public Future<Void> send(HttpServerResponse response, long bytes, Supplier<Future<Void>> write) {
+        if (!replyMemory.tryReserve(bytes)) {
+            return Future.failedFuture(MemoryBudget.exhausted().withStored(Stored.UNKNOWN));
+        }
+        Future<Void> written = Futures.attempt(write);
+        if (!written.isComplete()) {
+            long timer = vertx.setTimer(MemoryBudget.transferMillis(bytes), late -> response.reset());
+            written.onComplete(done -> vertx.cancelTimer(timer));
+        }
+        return written.onComplete(done -> replyMemory.release(bytes));
+    }
+
+    public CallMeter meterFor(Endpoint<?, ?> endpoint, String protocol) {
+        return new CallMeter(endpoint.rpc().method().getName(), protocol);
+    }
+
+    /** Times the calls of one RPC by outcome. */
+    public final class CallMeter {
+        private final String rpc;
+        private final String protocol;
+        private final Timer succeeded;
+
+        private CallMeter(String rpc, String protocol) {
+            this.rpc = rpc;
+            this.protocol = protocol;
+            this.succeeded = timer("OK");
+        }
+
+        public void record(long startNanos, @Nullable CellbusException failure) {
+            Timer timer = failure == null ? succeeded : timer(failure.reason().name());
+            timer.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
+        }
+
+        private Timer timer(String outcome) {
+            return metrics.timer("cellbus.calls", "rpc", rpc, "protocol", protocol, "outcome", outcome);
+        }
+    }
+}
