@@ -1,0 +1,163 @@
+package io.cellbus.pubsub.catalog;
+
+import com.google.protobuf.Empty;
+import com.google.protobuf.Message;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
+import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.ListRequest;
+import io.cellbus.api.v1.Stored;
+import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.Token;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.api.v1.Workspace;
+import io.cellbus.platform.Futures;
+import io.cellbus.platform.Names;
+import io.cellbus.platform.lease.Leases;
+import io.cellbus.platform.resource.Draft;
+import io.cellbus.platform.resource.Kind;
+import io.cellbus.platform.resource.LookupCache;
+import io.cellbus.platform.resource.Page;
+import io.cellbus.platform.resource.Pager;
+import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.resource.ResourceStore;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.hibernate.reactive.mutiny.Mutiny;
+
+/**
+ * This service's resources, with the lookups of the message path cached. A change made here clears the caches at
+ * once, and one made by another replica within a heartbeat. Thread-safe.
+ */
+@Singleton
+public final class Catalog {
+    public static final String SCHEMA = "pubsub";
+
+    /** Workspaces themselves are filed under this one. */
+    public static final String CELL = "";
+
+    public static final Kind<Workspace> WORKSPACE = new Kind<>("workspace", Workspace.getDefaultInstance());
+    public static final Kind<Token> TOKEN = new Kind<>("token", Token.getDefaultInstance());
+    public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
+    public static final Kind<Subscription> SUBSCRIPTION = new Kind<>("subscription", Subscription.getDefaultInstance());
+
+    private record Name(String workspace, String name) {}
+
+    private final List<LookupCache<?, ?>> caches = new CopyOnWriteArrayList<>();
+    private final LookupCache<Name, Resource<Topic>> topics = newCache();
+    private final LookupCache<Name, Subscribed> subscriptions = newCache();
+    private final ResourceStore<PubSubResource> store;
+
+    Catalog(Vertx vertx, Mutiny.SessionFactory sessions) {
+        this.store =
+                new ResourceStore<>(vertx, sessions, SCHEMA, PubSubResource.class, PubSubResource::new, this::forget);
+    }
+
+    public ResourceStore<?> store() {
+        return store;
+    }
+
+    /** A cache that is cleared with the others. */
+    public <K, V> LookupCache<K, V> newCache() {
+        LookupCache<K, V> cache = new LookupCache<>();
+        caches.add(cache);
+        return cache;
+    }
+
+    public void forget() {
+        caches.forEach(LookupCache::clear);
+    }
+
+    public Future<Resource<Workspace>> workspace(String name) {
+        return store.find(WORKSPACE, CELL, name).map(found -> found.orElseThrow(() -> WORKSPACE.notFound(name)));
+    }
+
+    /** Straight from the database. */
+    public <T extends Message> Future<Resource<T>> get(Kind<T> kind, String workspace, String name) {
+        Names.requirePossible(WORKSPACE.name(), workspace);
+        return store.find(kind, workspace, name)
+                .compose(found -> found.isPresent()
+                        ? Future.succeededFuture(found.get())
+                        : workspace(workspace).compose(exists -> Future.failedFuture(kind.notFound(name))));
+    }
+
+    public <T extends Message> Future<Page<T>> page(Kind<T> kind, ListRequest request, Predicate<Resource<T>> visible) {
+        return workspace(request.getWorkspace())
+                .compose(workspace -> new Pager<>(store, kind, workspace.name(), visible)
+                        .page(request.getPageSize(), request.getPageToken()));
+    }
+
+    public <T extends Message> Future<Empty> delete(Kind<T> kind, DeleteRequest request, Consumer<Resource<T>> check) {
+        return workspace(request.getWorkspace())
+                .compose(workspace -> store.delete(kind, workspace.name(), request.getName(), request.getEtag(), check))
+                .map(Empty.getDefaultInstance());
+    }
+
+    public Future<Subscribed> getSubscribed(String workspace, String name) {
+        return get(SUBSCRIPTION, workspace, name).compose(this::withItsTopic);
+    }
+
+    public Future<Subscribed> withItsTopic(Resource<Subscription> subscription) {
+        return withTopic(
+                subscription.workspace(),
+                subscription.spec().getTopic(),
+                topic -> topic.id() == subscription.parent()
+                        ? Future.succeededFuture(new Subscribed(subscription, topic))
+                        : Future.failedFuture(Leases.deleted()));
+    }
+
+    public Future<Resource<Topic>> topic(String workspace, String name) {
+        return topics.get(new Name(workspace, name), () -> get(TOPIC, workspace, name));
+    }
+
+    public <R> Future<R> withTopic(String workspace, String name, Function<Resource<Topic>, Future<R>> work) {
+        return onCurrent(() -> topic(workspace, name), work);
+    }
+
+    public <R> Future<R> withSubscription(String workspace, String name, Function<Subscribed, Future<R>> work) {
+        return onCurrent(
+                () -> subscriptions.get(new Name(workspace, name), () -> getSubscribed(workspace, name)), work);
+    }
+
+    /** If the work finds its resource deleted, another of that name may have been made since it was cached. */
+    private <T, R> Future<R> onCurrent(Supplier<Future<T>> lookup, Function<T, Future<R>> work) {
+        return lookup.get()
+                .compose(cached -> Futures.attempt(() -> work.apply(cached)).recover(failure -> {
+                    if (!isStale(failure)) {
+                        return Future.failedFuture(failure);
+                    }
+                    forget();
+                    return lookup.get().compose(work);
+                }));
+    }
+
+    private static boolean isStale(Throwable failure) {
+        return failure instanceof CellbusException known
+                && known.reason() == Reason.NOT_FOUND
+                && known.stored() == Stored.NO;
+    }
+
+    /** The topic, made with default settings if it is missing. */
+    public Future<Resource<Topic>> ensureTopic(String workspace, String name) {
+        return workspace(workspace)
+                .compose(parent -> store.put(
+                        TOPIC,
+                        workspace,
+                        name,
+                        "",
+                        current -> new Draft<>(
+                                current.map(Resource::spec)
+                                        .orElseGet(() -> TopicSpecs.complete(Topic.newBuilder()
+                                                .setWorkspace(workspace)
+                                                .setName(name)
+                                                .build())),
+                                parent.id())));
+    }
+}

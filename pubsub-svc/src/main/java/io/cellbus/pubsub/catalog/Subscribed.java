@@ -1,0 +1,13 @@
+package io.cellbus.pubsub.catalog;
+
+import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.platform.resource.Resource;
+
+/** A subscription with the incarnation of the topic that it reads. */
+public record Subscribed(Resource<Subscription> subscription, Resource<Topic> topic) {
+
+    public Subscription spec() {
+        return subscription.spec();
+    }
+}

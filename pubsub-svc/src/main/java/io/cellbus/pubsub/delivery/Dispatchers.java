@@ -1,0 +1,108 @@
+package io.cellbus.pubsub.delivery;
+
+import io.cellbus.api.grpc.SubscriptionRpcs;
+import io.cellbus.api.v1.Deliveries;
+import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.PullBatchesRequest;
+import io.cellbus.api.v1.SeekRequest;
+import io.cellbus.api.v1.SettleRequest;
+import io.cellbus.api.v1.SettleResponse;
+import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.SubscriptionStatus;
+import io.cellbus.platform.lease.Journal;
+import io.cellbus.platform.lease.LeaseKey;
+import io.cellbus.platform.lease.Leases;
+import io.cellbus.platform.lease.Peer;
+import io.cellbus.platform.lease.Session;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.log.Logs;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
+import java.time.InstantSource;
+import java.util.function.Function;
+
+/** Every subscription of the cell: each call goes to the replica that owns it. For the session's context only. */
+public final class Dispatchers {
+    record Shared(
+            Session session,
+            Journal journal,
+            Logs logs,
+            DeadLetters deadLetters,
+            InstantSource clock,
+            Counter delivered,
+            Counter acknowledged,
+            Counter deadLettered) {}
+
+    private final Shared shared;
+    private final Leases<Dispatcher> leases;
+
+    public Dispatchers(
+            Session session, Journal journal, Logs logs, Catalog catalog, InstantSource clock, MeterRegistry metrics) {
+        this.shared = new Shared(
+                session,
+                journal,
+                logs,
+                new DeadLetters(catalog, logs),
+                clock,
+                metrics.counter("cellbus.delivered.messages"),
+                metrics.counter("cellbus.acknowledged.messages"),
+                metrics.counter("cellbus.dead.lettered.messages"));
+        this.leases = new Leases<>(session);
+    }
+
+    public Future<Deliveries> pull(
+            Subscribed subscribed, PullBatchesRequest request, Future<Void> abandoned, boolean forwarded) {
+        return route(
+                subscribed,
+                forwarded,
+                dispatcher -> dispatcher.pull(request, abandoned),
+                owner -> owner.call(SubscriptionRpcs.PULL_BATCHES, request, abandoned));
+    }
+
+    public Future<SettleResponse> settle(Subscribed subscribed, SettleRequest request, boolean forwarded) {
+        return route(
+                subscribed,
+                forwarded,
+                dispatcher -> dispatcher.settle(request),
+                owner -> owner.call(SubscriptionRpcs.SETTLE, request));
+    }
+
+    public Future<SubscriptionStatus> seek(Subscribed subscribed, SeekRequest request, boolean forwarded) {
+        return route(
+                subscribed,
+                forwarded,
+                dispatcher -> dispatcher.seek(request),
+                owner -> owner.call(SubscriptionRpcs.SEEK, request).map(Subscription::getStatus));
+    }
+
+    public Future<SubscriptionStatus> status(Subscribed subscribed, boolean forwarded) {
+        GetRequest request = GetRequest.newBuilder()
+                .setWorkspace(subscribed.subscription().workspace())
+                .setName(subscribed.subscription().name())
+                .build();
+        return route(
+                subscribed,
+                forwarded,
+                Dispatcher::status,
+                owner -> owner.call(SubscriptionRpcs.GET_SUBSCRIPTION, request).map(Subscription::getStatus));
+    }
+
+    private <R> Future<R> route(
+            Subscribed subscribed,
+            boolean forwarded,
+            Function<Dispatcher, Future<R>> local,
+            Function<Peer, Future<R>> remote) {
+        LeaseKey key = new LeaseKey(subscribed.subscription().id(), 0);
+        return leases.route(
+                key,
+                () -> shared.journal()
+                        .read(key)
+                        .compose(history -> shared.logs()
+                                .epochEnds(subscribed.topic().id())
+                                .map(epochEnds -> new Dispatcher(shared, subscribed, history, epochEnds))),
+                dispatcher -> local.apply(dispatcher.use(subscribed)),
+                owner -> forwarded ? Leases.notOwner() : remote.apply(owner));
+    }
+}

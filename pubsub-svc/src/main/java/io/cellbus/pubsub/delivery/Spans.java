@@ -1,0 +1,236 @@
+package io.cellbus.pubsub.delivery;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unsettled messages that a cursor has looked at, and which of them may go out next.
+ *
+ * <p>Messages that must stay in order share a lane: a key, or the whole partition. Of a lane only the first waiting
+ * span is on offer, and only while none of the lane is leased or dying. The one exception is the pull under way,
+ * which has claimed the lane and may go on through it. A span without a lane is on offer whenever it is due.
+ */
+final class Spans {
+    private static final Comparator<Span> BY_OFFSET = Comparator.comparingLong(span -> span.start);
+    private static final Comparator<Span> BY_DUE_TIME =
+            Comparator.<Span>comparingLong(span -> span.failure.dueMillis()).thenComparing(BY_OFFSET);
+
+    static final class Lane {
+        private final long key;
+        private final NavigableSet<Span> waiting = new TreeSet<>(BY_OFFSET);
+        private int busySpans;
+        private boolean claimed;
+        private @Nullable Span offered;
+
+        private Lane(long key) {
+            this.key = key;
+        }
+    }
+
+    private final NavigableMap<Long, Span> byStart = new TreeMap<>();
+    private final Map<Long, Lane> lanes = new HashMap<>();
+    private final List<Lane> claimedLanes = new ArrayList<>();
+    private final NavigableSet<Span> open = new TreeSet<>(BY_OFFSET);
+    private final NavigableSet<Span> openToClaimant = new TreeSet<>(BY_OFFSET);
+    private final NavigableSet<Span> delayed = new TreeSet<>(BY_DUE_TIME);
+    private final NavigableSet<Span> dying = new TreeSet<>(BY_OFFSET);
+    private long nowMillis;
+    private long waitingMessages;
+    private long leasedMessages;
+
+    Lane lane(long key) {
+        return lanes.computeIfAbsent(key, Lane::new);
+    }
+
+    void add(Span span) {
+        byStart.put(span.start, span);
+        attach(span);
+        reoffer(span.lane);
+    }
+
+    void remove(Span span) {
+        byStart.remove(span.start);
+        detach(span);
+        reoffer(span.lane);
+        Lane lane = span.lane;
+        if (lane != null && lane.busySpans == 0 && lane.waiting.isEmpty()) {
+            lanes.remove(lane.key);
+        }
+    }
+
+    /** Leases a span to the pull under way, which thereby claims its lane. */
+    void lease(Span span, Lease lease) {
+        detach(span);
+        span.state = Span.State.LEASED;
+        span.lease = lease;
+        Lane lane = span.lane;
+        if (lane != null && !lane.claimed) {
+            lane.claimed = true;
+            claimedLanes.add(lane);
+        }
+        attach(span);
+        reoffer(lane);
+    }
+
+    void endLease(Span span, Span.State state, Failure failure) {
+        detach(span);
+        span.state = state;
+        span.failure = failure;
+        span.lease = null;
+        attach(span);
+        reoffer(span.lane);
+    }
+
+    void endPull() {
+        for (Lane lane : claimedLanes) {
+            withdraw(lane);
+            lane.claimed = false;
+            reoffer(lane);
+        }
+        claimedLanes.clear();
+    }
+
+    /** Makes an offset the start of a span, if it lies within one. */
+    void splitAt(long offset) {
+        Map.Entry<Long, Span> before = byStart.lowerEntry(offset);
+        if (before == null || before.getValue().end <= offset) {
+            return;
+        }
+        Span head = before.getValue();
+        Span tail = new Span(offset, head.end, head.lane, head.state, head.failure);
+        tail.lease = head.lease;
+        count(head, offset - head.end);
+        head.end = offset;
+        add(tail);
+    }
+
+    /** The spans from {@code start} up to {@code end}, cut to fit. The list is the caller's own. */
+    List<Span> within(long start, long end) {
+        splitAt(start);
+        splitAt(end);
+        return new ArrayList<>(byStart.subMap(start, end).values());
+    }
+
+    /** Puts on offer what has become due. */
+    void advanceTo(long millis) {
+        nowMillis = Math.max(nowMillis, millis);
+        while (!delayed.isEmpty() && delayed.first().failure.dueMillis() <= nowMillis) {
+            Span due = delayed.removeFirst();
+            shelfOf(due).add(due);
+        }
+    }
+
+    /** The lowest span that the pull under way may take. */
+    @Nullable
+    Span firstOffered(boolean mayClaim) {
+        Span own = openToClaimant.isEmpty() ? null : openToClaimant.first();
+        Span other = open.isEmpty() || !mayClaim ? null : open.first();
+        return own == null || (other != null && other.start < own.start) ? other : own;
+    }
+
+    private void attach(Span span) {
+        count(span, span.end - span.start);
+        Lane lane = span.lane;
+        if (span.state == Span.State.DYING) {
+            dying.add(span);
+        }
+        if (span.state != Span.State.WAITING) {
+            if (lane != null) {
+                lane.busySpans++;
+            }
+        } else if (lane == null) {
+            shelfOf(span).add(span);
+        } else {
+            lane.waiting.add(span);
+        }
+    }
+
+    private void detach(Span span) {
+        count(span, span.start - span.end);
+        Lane lane = span.lane;
+        if (span.state == Span.State.DYING) {
+            dying.remove(span);
+        }
+        if (span.state != Span.State.WAITING) {
+            if (lane != null) {
+                lane.busySpans--;
+            }
+        } else if (lane == null) {
+            shelfOf(span).remove(span);
+        } else {
+            withdraw(lane);
+            lane.waiting.remove(span);
+        }
+    }
+
+    private void count(Span span, long messages) {
+        waitingMessages += span.state == Span.State.WAITING ? messages : 0;
+        leasedMessages += span.state == Span.State.LEASED ? messages : 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void reoffer(@Nullable Lane lane) {
+        if (lane == null) {
+            return;
+        }
+        Span head = !lane.waiting.isEmpty() && (lane.busySpans == 0 || lane.claimed) ? lane.waiting.first() : null;
+        if (head != lane.offered) {
+            withdraw(lane);
+            lane.offered = head;
+            if (head != null) {
+                shelfOf(head).add(head);
+            }
+        }
+    }
+
+    private void withdraw(Lane lane) {
+        if (lane.offered != null) {
+            shelfOf(lane.offered).remove(lane.offered);
+            lane.offered = null;
+        }
+    }
+
+    private NavigableSet<Span> shelfOf(Span offered) {
+        if (offered.failure.dueMillis() > nowMillis) {
+            return delayed;
+        }
+        return offered.lane != null && offered.lane.claimed ? openToClaimant : open;
+    }
+
+    Collection<Span> all() {
+        return byStart.values();
+    }
+
+    NavigableSet<Span> dying() {
+        return dying;
+    }
+
+    int openCount() {
+        return open.size();
+    }
+
+    int claimedCount() {
+        return claimedLanes.size();
+    }
+
+    long nextDueMillis() {
+        return delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().failure.dueMillis();
+    }
+
+    long waitingMessages() {
+        return waitingMessages;
+    }
+
+    long leasedMessages() {
+        return leasedMessages;
+    }
+}

@@ -1,0 +1,144 @@
+package io.cellbus.pubsub.log;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.Stored;
+import io.cellbus.platform.Failures;
+import io.cellbus.platform.lease.Journal;
+import io.cellbus.platform.lease.LeaseKey;
+import io.cellbus.platform.lease.Leases;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A partition that this replica owns. Readers see only what has committed. For the session's context only. */
+final class PartitionLog implements Leases.Owned {
+    private static final int MIN_BATCHES_BETWEEN_CHECKPOINTS = 1000;
+    private static final long TAIL_INTEREST_MILLIS = 120_000;
+
+    private final LeaseKey key;
+    private final String workspace;
+    private final long epoch;
+    private final Sequencer sequencer;
+    private final Journal.Book checkpoints;
+    private final Appender appender;
+    private final BatchCache cache;
+    private final Multimap<Long, Promise<Void>> readersByOffset = LinkedHashMultimap.create();
+    private Future<Void> lastWrite = Future.succeededFuture();
+    private long endOffset;
+    private long batchesSinceCheckpoint;
+    private long tailWantedUntilMillis;
+    private @Nullable CellbusException closedBy;
+
+    PartitionLog(
+            PartitionRecovery.Recovered recovered,
+            String workspace,
+            Journal journal,
+            Appender appender,
+            BatchCache cache) {
+        this.key = recovered.checkpoints().key();
+        this.workspace = workspace;
+        this.epoch = recovered.epoch();
+        this.sequencer = recovered.sequencer();
+        this.endOffset = recovered.endOffset();
+        this.batchesSinceCheckpoint = recovered.batchesSinceCheckpoint();
+        this.checkpoints = journal.open(
+                recovered.checkpoints(), () -> sequencer.checkpointAt(endOffset).toByteArray());
+        this.appender = appender;
+        this.cache = cache;
+    }
+
+    Future<AppendResult> append(List<CheckedBatch> batches, long oldestPending, long dedupMillis, long nowMillis) {
+        if (closedBy != null) {
+            return Future.failedFuture(closedBy);
+        }
+        sequencer.ids().resize(dedupMillis);
+        Sequencer.Decision decision = sequencer.sequence(batches, oldestPending, nowMillis);
+        if (decision.batches().isEmpty()) {
+            // What this repeats may itself be waiting for its commit.
+            return lastWrite
+                    .map(decision.result())
+                    .recover(failure ->
+                            Future.failedFuture(Failures.explain(failure).withStored(Stored.UNKNOWN)));
+        }
+        Write write = new Write(this, decision);
+        lastWrite = write.stored.future();
+        appender.add(write);
+        return lastWrite.map(decision.result());
+    }
+
+    /** Called in offset order. */
+    void committed(Write write) {
+        Sequencer.Decision decision = write.decision;
+        for (CheckedBatch checked : decision.batches()) {
+            // Caching what nobody reads would only give the garbage collector more to copy.
+            if (decision.timeMillis() < tailWantedUntilMillis) {
+                cache.put(key, new LogBatch(endOffset, epoch, decision.timeMillis(), checked.batch()));
+            }
+            endOffset += checked.batch().count();
+        }
+        batchesSinceCheckpoint += decision.batches().size();
+        if (batchesSinceCheckpoint >= Math.max(MIN_BATCHES_BETWEEN_CHECKPOINTS, sequencer.producerCount())) {
+            batchesSinceCheckpoint = 0;
+            checkpoints.saveWhole();
+        }
+        write.stored.tryComplete();
+    }
+
+    void wakeReaders() {
+        if (!readersByOffset.isEmpty()) {
+            readers(Maps.filterKeys(readersByOffset.asMap(), offset -> offset < endOffset))
+                    .forEach(Promise::tryComplete);
+        }
+    }
+
+    /** Completes the promise when the log holds the offset, unless it has been completed by then. */
+    void await(long offset, Promise<Void> reader) {
+        readersByOffset.put(offset, reader);
+        reader.future().onComplete(done -> readersByOffset.remove(offset, reader));
+    }
+
+    /** The committed end, for a reader who may soon want what follows it. */
+    long endForReader(long nowMillis) {
+        tailWantedUntilMillis = nowMillis + TAIL_INTEREST_MILLIS;
+        return endOffset;
+    }
+
+    void expire(long nowMillis) {
+        sequencer.expire(nowMillis);
+    }
+
+    @Override
+    public void close(CellbusException cause) {
+        closedBy = cause;
+        appender.abandon(this, cause);
+        sequencer.ids().clear();
+        readers(readersByOffset.asMap()).forEach(reader -> reader.tryFail(cause));
+    }
+
+    private static List<Promise<Void>> readers(Map<Long, Collection<Promise<Void>>> byOffset) {
+        return byOffset.values().stream().flatMap(Collection::stream).toList();
+    }
+
+    LeaseKey key() {
+        return key;
+    }
+
+    String workspace() {
+        return workspace;
+    }
+
+    long epoch() {
+        return epoch;
+    }
+
+    long endOffset() {
+        return endOffset;
+    }
+}

@@ -1,0 +1,126 @@
+package io.cellbus.pubsub.log;
+
+import io.cellbus.api.Limits;
+import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Producer;
+import io.cellbus.api.stored.ProducerEntry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+
+/** What each producer last stored in one partition, which tells a new batch from a retry and from one out of turn. */
+final class Producers {
+    private static final int MAX_PRODUCERS = 100_000;
+
+    sealed interface Standing {}
+
+    record Next() implements Standing {}
+
+    record Retry(long firstOffset) implements Standing {}
+
+    /** A sequence that the producer has moved past, and whose offsets are not known. */
+    record Passed() implements Standing {}
+
+    private record Sent(long sequence, long firstOffset) {}
+
+    private static final class History {
+        final int epoch;
+        final Deque<Sent> sent = new ArrayDeque<>(2);
+        long lastSeenMillis;
+
+        History(int epoch) {
+            this.epoch = epoch;
+        }
+    }
+
+    /** The longest silent comes first. */
+    private final SequencedMap<Long, History> byId = new LinkedHashMap<>();
+
+    /** Throws for a batch that must not be stored now. */
+    Standing standingOf(Producer producer, long oldestPending) {
+        if (producer.id() == 0) {
+            return new Next();
+        }
+        History history = byId.get(producer.id());
+        if (history == null && byId.size() >= MAX_PRODUCERS) {
+            throw Reason.OVERLOADED.because("Too many publishers have used this partition lately. Reuse publishers.");
+        }
+        if (history != null && producer.epoch() < history.epoch) {
+            throw Reason.PRODUCER_FENCED.because("A newer producer has taken over this producer id.");
+        }
+        long expected = oldestPending;
+        if (history != null && producer.epoch() == history.epoch) {
+            long last = history.sent.getLast().sequence();
+            if (producer.sequence() <= last) {
+                return history.sent.stream()
+                        .filter(sent -> sent.sequence() == producer.sequence())
+                        .<Standing>map(sent -> new Retry(sent.firstOffset()))
+                        .findAny()
+                        .orElseGet(Passed::new);
+            }
+            expected = Math.max(expected, last + 1);
+        }
+        if (producer.sequence() != expected) {
+            throw Reason.OUT_OF_SEQUENCE.because("Batch " + producer.sequence() + " cannot be stored before batch "
+                    + expected + ". Send them again, in order.");
+        }
+        return new Next();
+    }
+
+    void record(Producer producer, long oldestPending, long firstOffset, long millis) {
+        if (producer.id() == 0) {
+            return;
+        }
+        History history = byId.get(producer.id());
+        if (history == null || history.epoch != producer.epoch()) {
+            history = new History(producer.epoch());
+        }
+        byId.putLast(producer.id(), history);
+        history.lastSeenMillis = millis;
+        Deque<Sent> sent = history.sent;
+        while (!sent.isEmpty()
+                && (sent.getFirst().sequence() < oldestPending || sent.size() >= Limits.PENDING_BATCHES)) {
+            sent.removeFirst();
+        }
+        sent.addLast(new Sent(producer.sequence(), firstOffset));
+    }
+
+    void expire(long nowMillis) {
+        long cutoff = nowMillis - Limits.PRODUCER_MEMORY.toMillis();
+        while (!byId.isEmpty() && byId.firstEntry().getValue().lastSeenMillis < cutoff) {
+            byId.pollFirstEntry();
+        }
+    }
+
+    int size() {
+        return byId.size();
+    }
+
+    /** Leaves out the batches from {@code endOffset} on, which may never commit. */
+    List<ProducerEntry> snapshotBelow(long endOffset) {
+        List<ProducerEntry> entries = new ArrayList<>();
+        byId.forEach((id, history) -> {
+            ProducerEntry.Builder entry = ProducerEntry.newBuilder()
+                    .setId(id)
+                    .setEpoch(history.epoch)
+                    .setLastSeenMillis(history.lastSeenMillis);
+            history.sent.stream()
+                    .filter(sent -> sent.firstOffset() < endOffset)
+                    .forEach(sent -> entry.addSequences(sent.sequence()).addFirstOffsets(sent.firstOffset()));
+            if (entry.getSequencesCount() > 0) {
+                entries.add(entry.build());
+            }
+        });
+        return entries;
+    }
+
+    void restore(ProducerEntry entry) {
+        for (int i = 0; i < entry.getSequencesCount(); i++) {
+            Producer producer = new Producer(entry.getId(), entry.getEpoch(), entry.getSequences(i));
+            record(producer, 0, entry.getFirstOffsets(i), entry.getLastSeenMillis());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.cellbus.pubsub.log;
+
+import io.vertx.core.Promise;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One append on its way from the sequencer to its commit. */
+final class Write {
+    enum Stage {
+        /** It may still go to the database or to an object. */
+        UNPLACED,
+        UPLOADING,
+        PLACED
+    }
+
+    final PartitionLog log;
+    final Sequencer.Decision decision;
+    final int bytes;
+    final Promise<Void> stored = Promise.promise();
+    Stage stage = Stage.UNPLACED;
+
+    private @Nullable UUID object;
+    private int objectOffset;
+
+    Write(PartitionLog log, Sequencer.Decision decision) {
+        this.log = log;
+        this.decision = decision;
+        int total = 0;
+        for (CheckedBatch checked : decision.batches()) {
+            total += checked.batch().size();
+        }
+        this.bytes = total;
+    }
+
+    void placeIn(UUID uploaded, int offset) {
+        object = uploaded;
+        objectOffset = offset;
+        stage = Stage.PLACED;
+    }
+
+    boolean isInObject() {
+        return object != null;
+    }
+
+    List<BatchRow> rows() {
+        List<BatchRow> rows = new ArrayList<>(decision.batches().size());
+        long offset = decision.firstOffset();
+        int position = objectOffset;
+        for (CheckedBatch checked : decision.batches()) {
+            var batch = checked.batch();
+            rows.add(new BatchRow(
+                    log.key(),
+                    offset,
+                    batch.count(),
+                    log.epoch(),
+                    decision.timeMillis(),
+                    batch.producer(),
+                    checked.ids(),
+                    object == null
+                            ? new BatchRow.Inline(batch.bytes())
+                            : new BatchRow.InObject(object, position, batch.size())));
+            offset += batch.count();
+            position += batch.size();
+        }
+        return rows;
+    }
+}

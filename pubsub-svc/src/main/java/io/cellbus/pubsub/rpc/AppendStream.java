@@ -1,0 +1,146 @@
+package io.cellbus.pubsub.rpc;
+
+import com.google.protobuf.ByteString;
+import io.cellbus.api.Limits;
+import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Batch;
+import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.AppendRequest;
+import io.cellbus.api.v1.AppendResponse;
+import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.BatchAppend;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.platform.Failures;
+import io.cellbus.platform.Futures;
+import io.cellbus.platform.Turns;
+import io.cellbus.platform.auth.Caller;
+import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.rpc.Call;
+import io.cellbus.platform.rpc.Endpoint;
+import io.cellbus.platform.rpc.Replies;
+import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.log.CheckedBatch;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One Append stream: batches go to the log in order, and results that are ready together share a reply. */
+final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
+    /** Bounds the time that one request's highly compressed batches can take. */
+    private static final long MAX_DECOMPRESSED_BYTES = 4L * Limits.REQUEST_BYTES;
+
+    private static final int MAX_APPENDS_PER_REQUEST = 50_000;
+
+    /** One request, done when the last of its results has been sent. */
+    private static final class Request {
+        final Promise<Void> answered = Promise.promise();
+        int unanswered;
+        long decompressedBytes;
+    }
+
+    private final Catalog catalog;
+    private final Replica<Broker> replica;
+    private final Replies<AppendResponse> replies;
+    private final Turns turns = new Turns();
+    private final List<AppendResult> results = new ArrayList<>();
+    private final List<Request> answered = new ArrayList<>();
+
+    AppendStream(Catalog catalog, Replica<Broker> replica, Replies<AppendResponse> replies) {
+        this.catalog = catalog;
+        this.replica = replica;
+        this.replies = replies;
+    }
+
+    @Override
+    public Future<Void> handle(Call call, AppendRequest message) {
+        if (message.getAppendsCount() == 0 || message.getAppendsCount() > MAX_APPENDS_PER_REQUEST) {
+            throw Reason.INVALID_ARGUMENT.because("A request has from 1 to " + MAX_APPENDS_PER_REQUEST + " appends.");
+        }
+        Request request = new Request();
+        request.unanswered = message.getAppendsCount();
+        for (BatchAppend append : message.getAppendsList()) {
+            turns.add(() -> submit(call.caller(), message.getWorkspace(), append, request));
+        }
+        return request.answered.future();
+    }
+
+    /** Completes once the append has its place in the log's queue, or has failed. */
+    private Future<Void> submit(Caller caller, String workspace, BatchAppend append, Request request) {
+        Promise<Void> queued = Promise.promise();
+        Futures.attempt(() -> {
+                    caller.require(Action.PUBLISH, append.getTopic());
+                    return catalog.withTopic(workspace, append.getTopic(), topic -> {
+                        List<CheckedBatch> batches = check(caller, topic, append, request);
+                        Future<AppendResult> stored = replica.run(broker -> broker.logs()
+                                .append(
+                                        topic,
+                                        append.getPartition(),
+                                        batches,
+                                        append.getOldestPendingSequence(),
+                                        caller.replica()));
+                        queued.tryComplete();
+                        return stored;
+                    });
+                })
+                .onComplete(outcome -> {
+                    AppendResult.Builder result = outcome.succeeded()
+                            ? outcome.result().toBuilder()
+                            : AppendResult.newBuilder()
+                                    .setProblem(
+                                            Failures.explain(outcome.cause()).problem());
+                    answer(result.setTag(append.getTag()).build(), request);
+                    queued.tryComplete();
+                });
+        return queued.future();
+    }
+
+    private static List<CheckedBatch> check(Caller caller, Resource<Topic> topic, BatchAppend append, Request request) {
+        int partitions = topic.spec().getPartitions();
+        if (append.getPartitionCount() != partitions) {
+            throw Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not "
+                    + append.getPartitionCount() + ". Get it again, and partition the messages anew.");
+        }
+        TopicSpecs.requirePartition(topic.spec(), append.getPartition());
+        List<ByteString> encoded = new ArrayList<>(append.getMoreBatchesList());
+        encoded.addFirst(append.getBatch());
+        List<CheckedBatch> batches = new ArrayList<>(encoded.size());
+        for (ByteString bytes : encoded) {
+            Batch batch = Batch.parse(bytes);
+            if (encoded.size() > 1 && batch.producer().id() != 0) {
+                throw Reason.INVALID_ARGUMENT.because("An append with moreBatches cannot name a producer.");
+            }
+            request.decompressedBytes += batch.recordBytes();
+            if (request.decompressedBytes > MAX_DECOMPRESSED_BYTES) {
+                throw Reason.OVERLOADED.because("The request decompresses to too much. Send this batch again.");
+            }
+            batches.add(
+                    caller.replica()
+                            ? CheckedBatch.trust(batch)
+                            : CheckedBatch.check(batch, append.getPartition(), partitions));
+        }
+        return batches;
+    }
+
+    private void answer(AppendResult result, Request request) {
+        if (results.isEmpty()) {
+            Vertx.currentContext().runOnContext(now -> flush());
+        }
+        results.add(result);
+        if (--request.unanswered == 0) {
+            answered.add(request);
+        }
+    }
+
+    private void flush() {
+        replies.send(AppendResponse.newBuilder().addAllResults(results).build()).onFailure(replies::fail);
+        results.clear();
+        List<Request> done = List.copyOf(answered);
+        answered.clear();
+        done.forEach(request -> request.answered.complete());
+    }
+}

@@ -1,0 +1,74 @@
+package io.cellbus.pubsub.rpc;
+
+import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.Deliveries;
+import io.cellbus.api.v1.Delivery;
+import io.cellbus.api.v1.PullBatchesRequest;
+import io.cellbus.api.v1.SettleRequest;
+import io.cellbus.api.v1.SettleResponse;
+import io.cellbus.api.v1.Settlement;
+import io.cellbus.api.v1.Verdict;
+import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.rpc.Call;
+import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Subscribed;
+import io.vertx.core.Future;
+import jakarta.inject.Singleton;
+
+/** Pull and settle, which every other way to consume is made of. */
+@Singleton
+final class Consuming {
+    private final Catalog catalog;
+    private final Replica<Broker> replica;
+
+    Consuming(Catalog catalog, Replica<Broker> replica) {
+        this.catalog = catalog;
+        this.replica = replica;
+    }
+
+    /** If the call is abandoned, before or after this completes, its messages go back untried. */
+    Future<Deliveries> pull(Call call, PullBatchesRequest request) {
+        boolean forwarded = call.caller().replica();
+        return catalog.withSubscription(
+                request.getWorkspace(), request.getPull().getSubscription(), subscribed -> {
+                    String topic = subscribed.topic().name();
+                    call.caller().require(Action.CONSUME, topic);
+                    return replica.run(broker ->
+                                    broker.dispatchers().pull(subscribed, request, call.abandoned(), forwarded))
+                            .onSuccess(
+                                    deliveries -> call.abandoned().onSuccess(gone -> release(subscribed, deliveries)))
+                            .compose(deliveries ->
+                                    call.requireStill(Action.CONSUME, topic).map(deliveries));
+                });
+    }
+
+    Future<SettleResponse> settle(Call call, SettleRequest request) {
+        return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
+            call.caller().require(Action.CONSUME, subscribed.topic().name());
+            return replica.run(broker -> broker.dispatchers()
+                    .settle(subscribed, request, call.caller().replica()));
+        });
+    }
+
+    /** Should this fail, the ack timeout does the same later. */
+    private void release(Subscribed subscribed, Deliveries deliveries) {
+        if (deliveries.getDeliveriesCount() == 0) {
+            return;
+        }
+        SettleRequest.Builder request = SettleRequest.newBuilder()
+                .setWorkspace(subscribed.subscription().workspace())
+                .setSubscription(subscribed.subscription().name());
+        for (Delivery delivery : deliveries.getDeliveriesList()) {
+            Settlement.Builder settlement = request.addSettlementsBuilder()
+                    .setTicket(delivery.getTicket())
+                    .setVerdict(Verdict.RELEASE);
+            delivery.getRangesList()
+                    .forEach(range -> settlement
+                            .addRangesBuilder()
+                            .setStart(range.getStart())
+                            .setEnd(range.getEnd()));
+        }
+        replica.run(broker -> broker.dispatchers().settle(subscribed, request.build(), false));
+    }
+}

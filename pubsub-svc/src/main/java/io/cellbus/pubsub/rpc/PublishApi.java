@@ -1,0 +1,87 @@
+package io.cellbus.pubsub.rpc;
+
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
+import io.cellbus.api.Reason;
+import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.PublishRequest;
+import io.cellbus.api.v1.PublishResponse;
+import io.cellbus.api.v1.PublishResult;
+import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.rpc.Api;
+import io.cellbus.platform.rpc.Call;
+import io.cellbus.platform.rpc.Endpoint;
+import io.cellbus.platform.rpc.JsonReply;
+import io.cellbus.platform.rpc.RestRequest;
+import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.log.Publication;
+import io.cellbus.pubsub.wire.PlainMessages;
+import io.cellbus.pubsub.wire.PublishBody;
+import io.cellbus.pubsub.wire.ResultsJson;
+import io.vertx.core.Future;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The ways into a topic: single messages as protobuf or JSON, and batches that a client built. */
+@Singleton
+final class PublishApi implements Api {
+    private final Catalog catalog;
+    private final Replica<Broker> replica;
+
+    PublishApi(Catalog catalog, Replica<Broker> replica) {
+        this.catalog = catalog;
+        this.replica = replica;
+    }
+
+    @Override
+    public List<Endpoint<?, ?>> endpoints() {
+        return List.of(
+                Endpoint.unary(TopicRpcs.PUBLISH, this::publish)
+                        .overRest(this::publishJson)
+                        .upTo(Limits.REQUEST_BYTES),
+                Endpoint.streaming(TopicRpcs.APPEND, replies -> new AppendStream(catalog, replica, replies))
+                        .upTo(Limits.REQUEST_BYTES + Limits.REQUEST_BYTES / 16));
+    }
+
+    private Future<PublishResponse> publish(Call call, PublishRequest request) {
+        Consumer<Publication> fill = publication -> {
+            for (int i = 0; i < request.getMessagesCount(); i++) {
+                try {
+                    publication.add(PlainMessages.toMessage(request.getMessages(i)));
+                } catch (CellbusException e) {
+                    throw e.at("messages[" + i + "]");
+                }
+            }
+        };
+        return store(call, request, request.getSerializedSize(), fill).map(stored -> {
+            PublishResponse.Builder response = PublishResponse.newBuilder();
+            stored.report((partition, offset, duplicate) -> response.addResults(PublishResult.newBuilder()
+                    .setPartition(partition)
+                    .setOffset(offset)
+                    .setDuplicate(duplicate)));
+            return response.build();
+        });
+    }
+
+    private Future<JsonReply> publishJson(Call call, RestRequest<PublishRequest> request) {
+        Consumer<Publication> fill =
+                publication -> PublishBody.parse(request.mediaType(), request.body(), publication::add);
+        return store(call, request.parameters(), request.body().length, fill).map(ResultsJson::of);
+    }
+
+    private Future<Publication> store(Call call, PublishRequest target, int bytes, Consumer<Publication> fill) {
+        call.caller().require(Action.PUBLISH, target.getTopic());
+        return catalog.withTopic(target.getWorkspace(), target.getTopic(), topic -> {
+            Publication publication = new Publication(topic, bytes, Limits.HEADERS_BYTES);
+            fill.accept(publication);
+            if (publication.size() == 0) {
+                throw Reason.INVALID_ARGUMENT.because("There are no messages to publish.");
+            }
+            publication.seal();
+            return replica.run(broker -> publication.appendTo(broker.logs()));
+        });
+    }
+}

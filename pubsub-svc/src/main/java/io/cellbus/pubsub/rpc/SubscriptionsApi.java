@@ -1,0 +1,179 @@
+package io.cellbus.pubsub.rpc;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Empty;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
+import io.cellbus.api.grpc.SubscriptionRpcs;
+import io.cellbus.api.stored.SubscriptionStart;
+import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.ListRequest;
+import io.cellbus.api.v1.SeekRequest;
+import io.cellbus.api.v1.Start;
+import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.SubscriptionPage;
+import io.cellbus.api.v1.SubscriptionStatus;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.platform.Failures;
+import io.cellbus.platform.Futures;
+import io.cellbus.platform.Names;
+import io.cellbus.platform.auth.Caller;
+import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.resource.Draft;
+import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.rpc.Api;
+import io.cellbus.platform.rpc.Call;
+import io.cellbus.platform.rpc.Endpoint;
+import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.catalog.SubscriptionSpecs;
+import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.log.Logs;
+import io.vertx.core.Future;
+import jakarta.inject.Singleton;
+import java.util.List;
+
+/** Subscriptions as resources. */
+@Singleton
+final class SubscriptionsApi implements Api {
+    private final Catalog catalog;
+    private final Replica<Broker> replica;
+
+    SubscriptionsApi(Catalog catalog, Replica<Broker> replica) {
+        this.catalog = catalog;
+        this.replica = replica;
+    }
+
+    @Override
+    public List<Endpoint<?, ?>> endpoints() {
+        return List.of(
+                Endpoint.unary(SubscriptionRpcs.PUT_SUBSCRIPTION, this::put),
+                Endpoint.unary(SubscriptionRpcs.GET_SUBSCRIPTION, this::get),
+                Endpoint.unary(SubscriptionRpcs.LIST_SUBSCRIPTIONS, this::list),
+                Endpoint.unary(SubscriptionRpcs.DELETE_SUBSCRIPTION, this::delete),
+                Endpoint.unary(SubscriptionRpcs.SEEK, this::seek));
+    }
+
+    private Future<Subscription> put(Call call, Subscription request) {
+        Names.requireChosen(Catalog.SUBSCRIPTION.name(), request.getName());
+        Subscription spec = SubscriptionSpecs.complete(request);
+        Names.requirePossible(Catalog.WORKSPACE.name(), spec.getWorkspace());
+        Names.requirePossible(Catalog.TOPIC.name(), spec.getTopic());
+        Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
+        call.caller().require(Action.MANAGE, spec.getTopic());
+        return requireDeadLetterRights(call.caller(), spec)
+                .compose(allowed -> catalog.get(Catalog.TOPIC, spec.getWorkspace(), spec.getTopic()))
+                .compose(topic -> startOf(spec, topic).compose(start -> save(call.caller(), spec, topic, start)))
+                .compose(saved ->
+                        Failures.afterSaving(catalog.ensureTopic(spec.getWorkspace(), spec.getDeadLetterTopic())
+                                .compose(exists -> describe(saved, call))));
+    }
+
+    /** Naming a dead-letter topic moves messages between topics, which takes the grants to do so by hand. */
+    private Future<?> requireDeadLetterRights(Caller caller, Subscription spec) {
+        if (!SubscriptionSpecs.namesDeadLetterTopic(spec)) {
+            return Future.succeededFuture();
+        }
+        String target = spec.getDeadLetterTopic();
+        if (!caller.grants().allow(Action.CONSUME, spec.getTopic())
+                || !caller.grants().allow(Action.PUBLISH, target)) {
+            throw Reason.PERMISSION_DENIED.because(
+                    "Naming a deadLetterTopic needs PUBLISH on it, and CONSUME on the subscription's topic.");
+        }
+        return catalog.store().find(Catalog.TOPIC, spec.getWorkspace(), target).map(existing -> {
+            if (existing.isEmpty()) {
+                caller.require(Action.MANAGE, target);
+            }
+            return existing;
+        });
+    }
+
+    private Future<ByteString> startOf(Subscription spec, Resource<Topic> topic) {
+        return spec.getStart() == Start.EARLIEST
+                ? Future.succeededFuture(ByteString.EMPTY)
+                : replica.run(broker -> broker.logs().endOffsets(Logs.keys(topic)))
+                        .map(ends -> SubscriptionStart.newBuilder()
+                                .addAllOffsets(ends)
+                                .build()
+                                .toByteString());
+    }
+
+    private Future<Subscribed> save(Caller caller, Subscription spec, Resource<Topic> topic, ByteString start) {
+        return catalog.store()
+                .put(Catalog.SUBSCRIPTION, spec.getWorkspace(), spec.getName(), spec.getEtag(), current -> {
+                    current.ifPresent(existing -> {
+                        caller.require(Action.MANAGE, existing.spec().getTopic());
+                        SubscriptionSpecs.requireChangeable(existing.spec(), spec);
+                    });
+                    return new Draft<>(spec, topic.id(), start, null);
+                })
+                .map(subscription -> new Subscribed(subscription, topic));
+    }
+
+    private Future<Subscription> get(Call call, GetRequest request) {
+        return catalog.getSubscribed(request.getWorkspace(), request.getName()).compose(subscribed -> {
+            call.caller().requireSight(subscribed.topic().name());
+            return describe(subscribed, call);
+        });
+    }
+
+    private Future<SubscriptionPage> list(Call call, ListRequest request) {
+        return catalog.page(
+                        Catalog.SUBSCRIPTION,
+                        request,
+                        found -> call.caller().maySee(found.spec().getTopic()))
+                .compose(page -> Futures.all(page.resources().stream()
+                                .map(subscription -> describeListed(subscription, call))
+                                .toList())
+                        .map(subscriptions -> SubscriptionPage.newBuilder()
+                                .addAllSubscriptions(subscriptions)
+                                .setNextPageToken(page.nextToken())
+                                .build()));
+    }
+
+    /** One subscription that has just gone, or whose owner has, does not fail the list. */
+    private Future<Subscription> describeListed(Resource<Subscription> subscription, Call call) {
+        return catalog.withItsTopic(subscription)
+                .compose(subscribed -> describe(subscribed, call))
+                .recover(failure -> failure instanceof CellbusException known
+                        ? Future.succeededFuture(withStatus(
+                                subscription,
+                                SubscriptionStatus.newBuilder()
+                                        .setLastError("The status is not known. " + known.getMessage())
+                                        .build()))
+                        : Future.failedFuture(failure));
+    }
+
+    private Future<Empty> delete(Call call, DeleteRequest request) {
+        return catalog.delete(
+                Catalog.SUBSCRIPTION,
+                request,
+                found -> call.caller().require(Action.MANAGE, found.spec().getTopic()));
+    }
+
+    private Future<Subscription> seek(Call call, SeekRequest request) {
+        return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
+            call.caller().require(Action.MANAGE, subscribed.topic().name());
+            TopicSpecs.requirePartition(subscribed.topic().spec(), request.getPartition());
+            return replica.run(broker -> broker.dispatchers()
+                            .seek(subscribed, request, call.caller().replica()))
+                    .map(status -> withStatus(subscribed.subscription(), status));
+        });
+    }
+
+    private Future<Subscription> describe(Subscribed subscribed, Call call) {
+        return replica.run(broker ->
+                        broker.dispatchers().status(subscribed, call.caller().replica()))
+                .map(status -> withStatus(subscribed.subscription(), status));
+    }
+
+    private static Subscription withStatus(Resource<Subscription> subscription, SubscriptionStatus status) {
+        return subscription.spec().toBuilder()
+                .setEtag(subscription.etag())
+                .setStatus(status)
+                .build();
+    }
+}

@@ -1,0 +1,110 @@
+package io.cellbus.pubsub.rpc;
+
+import com.google.protobuf.Empty;
+import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.ListRequest;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.api.v1.TopicPage;
+import io.cellbus.api.v1.TopicStatus;
+import io.cellbus.platform.Failures;
+import io.cellbus.platform.Names;
+import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.resource.Draft;
+import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.rpc.Api;
+import io.cellbus.platform.rpc.Call;
+import io.cellbus.platform.rpc.Endpoint;
+import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.log.Logs;
+import io.vertx.core.Future;
+import jakarta.inject.Singleton;
+import java.util.Iterator;
+import java.util.List;
+
+/** Topics as resources. */
+@Singleton
+final class TopicsApi implements Api {
+    private final Catalog catalog;
+    private final Replica<Broker> replica;
+
+    TopicsApi(Catalog catalog, Replica<Broker> replica) {
+        this.catalog = catalog;
+        this.replica = replica;
+    }
+
+    @Override
+    public List<Endpoint<?, ?>> endpoints() {
+        return List.of(
+                Endpoint.unary(TopicRpcs.PUT_TOPIC, this::put),
+                Endpoint.unary(TopicRpcs.GET_TOPIC, this::get),
+                Endpoint.unary(TopicRpcs.LIST_TOPICS, this::list),
+                Endpoint.unary(TopicRpcs.DELETE_TOPIC, this::delete));
+    }
+
+    private Future<Topic> put(Call call, Topic request) {
+        Names.requirePossible(Catalog.TOPIC.name(), request.getName());
+        call.caller().require(Action.MANAGE, request.getName());
+        Topic spec = TopicSpecs.complete(request);
+        return catalog.workspace(request.getWorkspace())
+                .compose(workspace -> catalog.store()
+                        .put(Catalog.TOPIC, workspace.name(), spec.getName(), spec.getEtag(), current -> {
+                            current.ifPresentOrElse(
+                                    topic -> TopicSpecs.requireChangeable(topic.spec(), spec),
+                                    () -> Names.requireChosen(Catalog.TOPIC.name(), spec.getName()));
+                            return new Draft<>(spec, workspace.id());
+                        }))
+                .compose(topic -> Failures.afterSaving(describe(topic)));
+    }
+
+    private Future<Topic> get(Call call, GetRequest request) {
+        call.caller().requireSight(request.getName());
+        return catalog.get(Catalog.TOPIC, request.getWorkspace(), request.getName())
+                .compose(this::describe);
+    }
+
+    private Future<TopicPage> list(Call call, ListRequest request) {
+        return catalog.page(Catalog.TOPIC, request, topic -> call.caller().maySee(topic.name()))
+                .compose(page -> describeAll(page.resources())
+                        .map(topics -> TopicPage.newBuilder()
+                                .addAllTopics(topics)
+                                .setNextPageToken(page.nextToken())
+                                .build()));
+    }
+
+    private Future<Empty> delete(Call call, DeleteRequest request) {
+        call.caller().require(Action.MANAGE, request.getName());
+        return catalog.delete(Catalog.TOPIC, request, topic -> {});
+    }
+
+    private Future<Topic> describe(Resource<Topic> topic) {
+        return describeAll(List.of(topic)).map(List::getFirst);
+    }
+
+    private Future<List<Topic>> describeAll(List<Resource<Topic>> topics) {
+        return replica.run(broker -> broker.logs()
+                        .endOffsets(topics.stream()
+                                .flatMap(topic -> Logs.keys(topic).stream())
+                                .toList()))
+                .map(List::iterator)
+                .map(ends ->
+                        topics.stream().map(topic -> withStatus(topic, ends)).toList());
+    }
+
+    private static Topic withStatus(Resource<Topic> topic, Iterator<Long> ends) {
+        TopicStatus.Builder status =
+                TopicStatus.newBuilder().setCreateTime(topic.createTime()).setIncarnation(topic.id());
+        for (int partition = 0; partition < topic.spec().getPartitions(); partition++) {
+            long end = ends.next();
+            status.setMessages(status.getMessages() + end)
+                    .addPartitionsBuilder()
+                    .setPartition(partition)
+                    .setEndOffset(end);
+        }
+        return topic.spec().toBuilder().setEtag(topic.etag()).setStatus(status).build();
+    }
+}

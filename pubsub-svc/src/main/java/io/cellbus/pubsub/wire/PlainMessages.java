@@ -1,0 +1,91 @@
+package io.cellbus.pubsub.wire;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Timestamp;
+import com.google.protobuf.util.Timestamps;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Form;
+import io.cellbus.api.Message;
+import io.cellbus.api.Payloads;
+import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Region;
+import io.cellbus.api.v1.Delivery;
+import io.cellbus.api.v1.TopicMessage;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Messages as protobuf, for gRPC clients that know nothing of batches. */
+public final class PlainMessages {
+    private PlainMessages() {}
+
+    public static Message toMessage(TopicMessage plain) {
+        Form form = switch (plain.getPayloadCase()) {
+            case JSON -> Form.JSON;
+            case TEXT -> Form.TEXT;
+            case BASE64 -> Form.BYTES;
+            case PAYLOAD_NOT_SET -> throw noPayload();
+        };
+        ByteString payload = switch (form) {
+            case JSON -> plain.getJsonBytes();
+            case TEXT -> plain.getTextBytes();
+            case BYTES -> plain.getBase64();
+        };
+        Region bytes = Region.of(payload);
+        Payloads.requireValid(form, bytes.array(), bytes.start(), bytes.length());
+        ByteString key = plain.hasKey() ? plain.getKeyBytes() : plain.hasKeyBase64() ? plain.getKeyBase64() : null;
+        return new Message(
+                plain.hasId() ? plain.getId() : null,
+                key,
+                plain.hasSubject() ? plain.getSubject() : null,
+                plain.getHeadersMap(),
+                form,
+                payload,
+                null);
+    }
+
+    static CellbusException noPayload() {
+        return Reason.INVALID_ARGUMENT.because("A message needs exactly one of json, text and base64.");
+    }
+
+    public static List<TopicMessage> of(List<Delivery> deliveries) {
+        List<TopicMessage> messages = new ArrayList<>();
+        for (Delivery delivery : deliveries) {
+            Timestamp published = Timestamps.fromMillis(delivery.getBatch().getPublishTimeMillis());
+            String ackPrefix = AckIds.prefixOf(delivery.getTicket());
+            DeliveredRecords.forEach(delivery, (record, offset, attempt) -> {
+                TopicMessage.Builder plain = toPlain(record.toMessage())
+                        .setPartition(delivery.getPartition())
+                        .setOffset(offset)
+                        .setPublishTime(published);
+                if (attempt > 0) {
+                    plain.setAckId(ackPrefix + offset).setAttempt(attempt);
+                }
+                messages.add(plain.build());
+            });
+        }
+        return messages;
+    }
+
+    private static TopicMessage.Builder toPlain(Message message) {
+        TopicMessage.Builder plain = TopicMessage.newBuilder();
+        if (message.id() != null) {
+            plain.setId(message.id());
+        }
+        if (message.key() != null && message.key().isValidUtf8()) {
+            plain.setKeyBytes(message.key());
+        } else if (message.key() != null) {
+            plain.setKeyBase64(message.key());
+        }
+        if (message.subject() != null) {
+            plain.setSubject(message.subject());
+        }
+        if (!message.headers().isEmpty()) {
+            plain.putAllHeaders(message.headers());
+        }
+        return switch (message.form()) {
+            case JSON -> plain.setJsonBytes(message.payload());
+            case TEXT -> plain.setTextBytes(message.payload());
+            case BYTES -> plain.setBase64(message.payload());
+        };
+    }
+}

@@ -1,0 +1,190 @@
+package io.cellbus.pubsub.wire;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Form;
+import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
+import io.cellbus.api.Payloads;
+import io.cellbus.api.Reason;
+import io.cellbus.api.Texts;
+import io.cellbus.api.batch.Region;
+import io.cellbus.platform.rest.ProtoJson;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the body of a REST publish in one pass. A JSON payload is checked, but taken as the bytes that were sent. */
+public final class PublishBody {
+    private static final Set<String> LINE_TYPES =
+            Set.of("application/x-ndjson", "application/ndjson", "application/jsonl");
+    private static final int ENVELOPE_DEPTH = 3;
+    private static final JsonFactory JSON = Payloads.strictJson(Limits.JSON_DEPTH + ENVELOPE_DEPTH, Long.MAX_VALUE);
+    private static final String SHAPE =
+            "The body must be {\"messages\": [...]}, or have Content-Type application/x-ndjson.";
+
+    private final Region body;
+    private final JsonParser parser;
+
+    private PublishBody(Region body, JsonParser parser) {
+        this.body = body;
+        this.parser = parser;
+    }
+
+    public static void parse(String mediaType, byte[] bytes, Consumer<Message> sink) {
+        Region body = ProtoJson.withoutByteOrderMark(bytes);
+        if (LINE_TYPES.contains(mediaType)) {
+            parseLines(body, sink);
+            return;
+        }
+        Payloads.requireUtf8("The body", bytes, body.start(), body.length());
+        try (JsonParser parser = JSON.createParser(bytes, body.start(), body.length())) {
+            new PublishBody(body, parser).parseEnvelope(sink);
+        } catch (IOException e) {
+            throw Payloads.notJson("The body", e);
+        }
+    }
+
+    /** A line is kept exactly, without its LF or CRLF. Blank lines are passed over. */
+    private static void parseLines(Region body, Consumer<Message> sink) {
+        byte[] array = body.array();
+        for (int start = body.start(), number = 1; start < body.end(); number++) {
+            int newline = start;
+            boolean blank = true;
+            for (; newline < body.end() && array[newline] != '\n'; newline++) {
+                blank = blank && (array[newline] == ' ' || array[newline] == '\t' || array[newline] == '\r');
+            }
+            if (!blank) {
+                int length = newline - start - (array[newline - 1] == '\r' ? 1 : 0);
+                try {
+                    Payloads.requireValid(Form.JSON, array, start, length);
+                    sink.accept(Message.of(Form.JSON, UnsafeByteOperations.unsafeWrap(array, start, length)));
+                } catch (CellbusException e) {
+                    throw e.at("Line " + number);
+                }
+            }
+            start = newline + 1;
+        }
+    }
+
+    private void parseEnvelope(Consumer<Message> sink) throws IOException {
+        require(parser.nextToken() == JsonToken.START_OBJECT, SHAPE);
+        boolean seen = false;
+        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName(), seen = true) {
+            require(field.equals("messages"), "The field \"" + Texts.cut(field, 60) + "\" is unknown. " + SHAPE);
+            require(!seen && parser.nextToken() == JsonToken.START_ARRAY, SHAPE);
+            for (int index = 0; parser.nextToken() != JsonToken.END_ARRAY; index++) {
+                try {
+                    sink.accept(parseMessage());
+                } catch (CellbusException e) {
+                    throw e.at("messages[" + index + "]");
+                }
+            }
+        }
+        require(parser.nextToken() == null, SHAPE);
+    }
+
+    private Message parseMessage() throws IOException {
+        require(parser.currentToken() == JsonToken.START_OBJECT, "A message is an object, such as {\"text\": \"hi\"}.");
+        String id = null;
+        ByteString key = null;
+        String subject = null;
+        Map<String, String> headers = null;
+        Message payload = null;
+        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
+            boolean absent = parser.nextToken() == JsonToken.VALUE_NULL;
+            switch (field) {
+                case "json" -> payload = onlyPayload(payload, Form.JSON, rawValue());
+                case "text" -> payload = absent ? payload : onlyPayload(payload, Form.TEXT, utf8(field));
+                case "base64" -> payload = absent ? payload : onlyPayload(payload, Form.BYTES, base64(field));
+                case "id" -> id = absent ? id : once(field, id, string(field));
+                case "key" -> key = absent ? key : once(field, key, utf8(field));
+                case "keyBase64", "key_base64" -> key = absent ? key : once("key", key, base64(field));
+                case "subject" -> subject = absent ? subject : once(field, subject, string(field));
+                case "headers" -> headers = absent ? headers : once(field, headers, parseHeaders());
+                default ->
+                    throw Reason.INVALID_ARGUMENT.because(
+                            "The field \"" + Texts.cut(field, 60) + "\" is unknown, or"
+                                    + " not one to publish. A message has id, key, subject, headers, and json, text or base64.");
+            }
+        }
+        if (payload == null) {
+            throw PlainMessages.noPayload();
+        }
+        return new Message(
+                id, key, subject, headers == null ? Map.of() : headers, payload.form(), payload.payload(), null);
+    }
+
+    private Map<String, String> parseHeaders() throws IOException {
+        require(parser.currentToken() == JsonToken.START_OBJECT, "headers must be an object of strings.");
+        Map<String, String> headers = new LinkedHashMap<>();
+        long chars = 0;
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            parser.nextToken();
+            String value = string("A header's value");
+            if (headers.put(name, value) != null) {
+                throw Reason.INVALID_ARGUMENT.because("The header \"" + Texts.cut(name, 60) + "\" is given twice.");
+            }
+            chars += name.length() + value.length();
+            Limits.requireBytes("The total of the headers", chars, Limits.HEADERS_BYTES);
+        }
+        return headers;
+    }
+
+    private ByteString rawValue() throws IOException {
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        parser.skipChildren();
+        parser.finishToken();
+        int end = (int) parser.currentLocation().getByteOffset();
+        return UnsafeByteOperations.unsafeWrap(body.array(), body.start() + start, end - start);
+    }
+
+    private String string(String field) throws IOException {
+        if (parser.currentToken() != JsonToken.VALUE_STRING) {
+            throw Reason.INVALID_ARGUMENT.because(field + " must be a string.");
+        }
+        return parser.getText();
+    }
+
+    private ByteString utf8(String field) throws IOException {
+        return Message.utf8(field, string(field));
+    }
+
+    /** Proto3 JSON allows either alphabet. */
+    private ByteString base64(String field) throws IOException {
+        try {
+            return UnsafeByteOperations.unsafeWrap(
+                    Base64.getDecoder().decode(string(field).replace('-', '+').replace('_', '/')));
+        } catch (IllegalArgumentException e) {
+            throw Reason.INVALID_ARGUMENT.because(field + " is not base64: " + e.getMessage() + ".");
+        }
+    }
+
+    private static Message onlyPayload(@Nullable Message earlier, Form form, ByteString payload) {
+        if (earlier != null) {
+            throw PlainMessages.noPayload();
+        }
+        return Message.of(form, payload);
+    }
+
+    private static <T> T once(String field, @Nullable T earlier, T value) {
+        if (earlier != null) {
+            throw Reason.INVALID_ARGUMENT.because(field + " is given twice.");
+        }
+        return value;
+    }
+
+    private static void require(boolean holds, String detail) {
+        if (!holds) {
+            throw Reason.INVALID_ARGUMENT.because(detail);
+        }
+    }
+}
