@@ -177,7 +177,17 @@
       </properties>
     </profile>
     <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+        <module>bench/kafka</module>
+      </modules>
+    </profile>
+    <profile>
       <id>lint</id>
+      <modules>
+        <module>bench</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

@@ -1,0 +1,65 @@
+package io.cellbus.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import io.cellbus.bench.load.Metric;
+import io.cellbus.bench.load.Run;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Results as text. */
+final class Table {
+    static final String CAPPED = "  (ended early, at its limit of bytes)";
+
+    private Table() {}
+
+    static String of(Outcome outcome) {
+        StringBuilder text = new StringBuilder();
+        text.append("%n%s  %s (median of %d)%n"
+                .formatted(
+                        outcome.workload().id(),
+                        outcome.workload().title(),
+                        outcome.timing().runs()));
+        outcome.measured()
+                .forEach((side, measurement) -> text.append("  %-14s %s%s%n"
+                        .formatted(
+                                side.label(),
+                                figures(measurement.medians()),
+                                measurement.runs().stream().anyMatch(Run::capped) ? CAPPED : "")));
+        for (Outcome.Verdict verdict : outcome.verdicts()) {
+            Target target = verdict.target();
+            text.append("  %-6s %.2fx, target %.1fx: %s against %s%s%n"
+                    .formatted(
+                            verdict.met() ? "met" : "MISSED",
+                            verdict.ratio(),
+                            target.factor(),
+                            name(target.metric()),
+                            target.rivals().size() > 1 ? "the best of " : "",
+                            target.rivals().stream().map(Side::label).collect(joining(", "))));
+        }
+        return text.toString();
+    }
+
+    static String figures(Map<Metric, Double> figures) {
+        return new TreeMap<>(figures)
+                .entrySet().stream()
+                        .map(figure -> figure(figure.getKey(), figure.getValue()))
+                        .collect(joining("   "));
+    }
+
+    private static String figure(Metric metric, double value) {
+        return metric.isLatency()
+                ? "%s %6.3f ms".formatted(name(metric), value)
+                : "%s %,10.0f/s".formatted(name(metric), value);
+    }
+
+    private static String name(Metric metric) {
+        return switch (metric) {
+            case RATE -> "rate";
+            case PUBLISH_RATE -> "publish";
+            case PULL_RATE -> "pull";
+            case P50_MILLIS -> "p50";
+            case P99_MILLIS -> "p99";
+        };
+    }
+}

@@ -1,0 +1,157 @@
+package io.cellbus.bench.driver;
+
+import io.cellbus.api.Message;
+import io.cellbus.api.batch.Codec;
+import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.Order;
+import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.client.Cellbus;
+import io.cellbus.client.Consumer;
+import io.cellbus.client.ConsumerOptions;
+import io.cellbus.client.Handler;
+import io.cellbus.client.LogReader;
+import io.cellbus.client.Publisher;
+import io.cellbus.client.PublisherOptions;
+import io.cellbus.client.Receipt;
+import io.cellbus.client.Received;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+
+/** Cellbus through its Java client. A topic's subscription has the topic's name. */
+public sealed class CellbusDriver implements Driver permits RestDriver {
+    private static final PublisherOptions PUBLISHING = PublisherOptions.defaults()
+            .withCodec(Codec.NONE)
+            .withBatchBytes(BATCH_BYTES)
+            .withBufferBytes(BUFFER_BYTES);
+
+    private final Cellbus cellbus;
+
+    public CellbusDriver(Endpoint endpoint) {
+        cellbus = Cellbus.connect("http://" + endpoint.address(), endpoint.token());
+    }
+
+    /** The commit, which scripts/bench passes down. */
+    @Override
+    public String version() {
+        return System.getenv().getOrDefault("BENCH_COMMIT", "");
+    }
+
+    @Override
+    public void createTopics(List<String> topics) {
+        topics.forEach(
+                topic -> cellbus.putTopic(Topic.newBuilder().setName(topic).build()));
+    }
+
+    @Override
+    public void deleteTopics(List<String> topics) {
+        for (String topic : topics) {
+            cellbus.callAndWait(
+                    TopicRpcs.DELETE_TOPIC,
+                    DeleteRequest.newBuilder().setName(topic).build());
+        }
+    }
+
+    @Override
+    public long stored(String topic) {
+        return cellbus.getTopic(topic).getStatus().getMessages();
+    }
+
+    @Override
+    public BulkSender bulkSender(String topic, Acks acks) {
+        Publisher publisher = cellbus.publisher(topic, PUBLISHING);
+        BiConsumer<Receipt, Throwable> callback = (_, error) -> acks.answer(error);
+        return new BulkSender() {
+            @Override
+            public void send(byte[] payload) {
+                var _ = publisher.publish(Message.bytes(payload)).whenComplete(callback);
+            }
+
+            @Override
+            public void flush() {
+                publisher.flush();
+            }
+
+            @Override
+            public void close() {
+                publisher.close();
+            }
+        };
+    }
+
+    @Override
+    public AwaitingSender awaitingSender(List<String> topics) {
+        List<Publisher> publishers = topics.stream()
+                .map(topic -> cellbus.publisher(topic, PUBLISHING))
+                .toList();
+        return new AwaitingSender() {
+            @Override
+            public void sendAndWait(int topic, byte[] payload) {
+                publishers.get(topic).publishAndWait(Message.bytes(payload));
+            }
+
+            @Override
+            public void close() {
+                publishers.forEach(Publisher::close);
+            }
+        };
+    }
+
+    @Override
+    public void read(String topic, Tally tally) throws Exception {
+        try (LogReader reader = cellbus.reader(topic, 0, 0)) {
+            while (tally.wantsMore()) {
+                for (Received received : reader.poll(Duration.ofSeconds(1))) {
+                    tally.add(received.message().payload());
+                }
+            }
+        }
+    }
+
+    @Override
+    public long drain(String topic, Tally tally) throws Exception {
+        subscribe(topic);
+        AtomicLong confirmed = new AtomicLong();
+        CompletableFuture<Long> confirmedAt = new CompletableFuture<>();
+        ConsumerOptions options = ConsumerOptions.defaults()
+                .withConcurrency(1)
+                .withMaxMessages(WINDOW)
+                .withAckListener((_, start, end) -> {
+                    if (confirmed.addAndGet(end - start) >= tally.expected()) {
+                        confirmedAt.complete(System.nanoTime());
+                    }
+                });
+        Handler handler = received -> tally.add(received.message().payload());
+        try (Consumer consumer = cellbus.consume(topic, options, handler)) {
+            // Before it is closed, a consumer is done only if it failed.
+            CompletableFuture.anyOf(confirmedAt, consumer.done()).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return confirmedAt.resultNow();
+        }
+    }
+
+    @Override
+    public BatchCaller batchCaller(String topic) throws IOException {
+        subscribe(topic);
+        return new GrpcCaller(
+                cellbus, cellbus.publisher(topic, PUBLISHING.withBatchMessages(BatchCaller.MESSAGES)), topic);
+    }
+
+    @Override
+    public void close() {
+        cellbus.close();
+    }
+
+    void subscribe(String topic) {
+        cellbus.putSubscription(Subscription.newBuilder()
+                .setName(topic)
+                .setTopic(topic)
+                .setOrder(Order.NONE)
+                .build());
+    }
+}

@@ -1,0 +1,52 @@
+package io.cellbus.bench.server;
+
+import com.google.common.collect.ImmutableList;
+import io.cellbus.bench.driver.Endpoint;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A product, set up one way, as a private server on loopback. */
+public enum Server {
+    CELLBUS(Product.CELLBUS),
+    CELLBUS_MINIO(Product.CELLBUS, Program.MINIO),
+    CELLBUS_512M(Product.CELLBUS),
+    KAFKA(Product.KAFKA),
+    NATS(Product.NATS, Program.NATS),
+    RABBITMQ(Product.RABBITMQ, Program.RABBITMQ);
+
+    public enum Product {
+        CELLBUS,
+        KAFKA,
+        NATS,
+        RABBITMQ
+    }
+
+    private final Product product;
+    private final ImmutableList<Program> programs;
+
+    Server(Product product, Program... programs) {
+        this.product = product;
+        this.programs = ImmutableList.copyOf(programs);
+    }
+
+    public Product product() {
+        return product;
+    }
+
+    /** What must be installed before it can start. */
+    public Stream<String> missing() {
+        return programs.stream().filter(program -> !program.isInstalled()).map(Program::advice);
+    }
+
+    /** It runs until the scratch directory is closed. */
+    public Endpoint start(Scratch scratch) throws Exception {
+        return switch (this) {
+            case CELLBUS -> Cells.start(scratch, Map.of(), "");
+            case CELLBUS_MINIO -> Cells.start(scratch, Cells.startMinio(scratch), "");
+            case CELLBUS_512M -> Cells.start(scratch, Map.of(), "-Xmx512m");
+            case KAFKA -> Peers.startKafka(scratch);
+            case NATS -> Peers.startNats(scratch);
+            case RABBITMQ -> Peers.startRabbitMq(scratch);
+        };
+    }
+}
