@@ -68,7 +68,8 @@
       <dependency>
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
-        <version>1.5.7-28</version>
+        <!-- Later ones compress through the Foreign Function API, which our native image does not set up. -->
+        <version>1.5.7-18</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
