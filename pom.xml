@@ -23,6 +23,7 @@
     <!-- Tests with this tag need a server that scripts/test does not bring; -Pservers runs them. -->
     <excluded.test.tags>servers</excluded.test.tags>
     <argLine/>
+    <lint.strict>true</lint.strict>
     <errorprone.common>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.common>
   </properties>
 
@@ -206,7 +207,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
