@@ -14,6 +14,7 @@
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
     <module>pubsub-svc</module>
+    <module>cell</module>
   </modules>
 
   <properties>

@@ -1,0 +1,49 @@
+package io.cellbus.cell;
+
+import io.cellbus.cell.cli.Failures;
+import io.cellbus.cell.consume.ConsumeCommand;
+import io.cellbus.cell.publish.PublishCommand;
+import io.cellbus.cell.resources.ApplyCommand;
+import io.cellbus.cell.resources.DeleteCommand;
+import io.cellbus.cell.resources.GetCommand;
+import io.cellbus.cell.server.UpCommand;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The command line. Only `up` boots Quarkus. */
+@QuarkusMain
+@Command(
+        name = "cellbus",
+        description = "Runs a Cellbus cell, and talks to one.",
+        subcommands = {
+            UpCommand.class,
+            PublishCommand.class,
+            ConsumeCommand.class,
+            GetCommand.class,
+            ApplyCommand.class,
+            DeleteCommand.class
+        })
+public final class Main {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    public static void main(String... arguments) {
+        System.exit(execute(arguments));
+    }
+
+    static int execute(String... arguments) {
+        return new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((mistake, _) -> Failures.reportUsage(mistake))
+                .setExecutionExceptionHandler((failure, _, _) -> Failures.report(failure))
+                .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+    }
+}

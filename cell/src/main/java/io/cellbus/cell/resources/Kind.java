@@ -1,0 +1,62 @@
+package io.cellbus.cell.resources;
+
+import static io.cellbus.api.grpc.AccessRpcs.DELETE_TOKEN;
+import static io.cellbus.api.grpc.AccessRpcs.DELETE_WORKSPACE;
+import static io.cellbus.api.grpc.AccessRpcs.GET_TOKEN;
+import static io.cellbus.api.grpc.AccessRpcs.GET_WORKSPACE;
+import static io.cellbus.api.grpc.AccessRpcs.LIST_TOKENS;
+import static io.cellbus.api.grpc.AccessRpcs.LIST_WORKSPACES;
+import static io.cellbus.api.grpc.AccessRpcs.PUT_TOKEN;
+import static io.cellbus.api.grpc.AccessRpcs.PUT_WORKSPACE;
+import static io.cellbus.api.grpc.SubscriptionRpcs.DELETE_SUBSCRIPTION;
+import static io.cellbus.api.grpc.SubscriptionRpcs.GET_SUBSCRIPTION;
+import static io.cellbus.api.grpc.SubscriptionRpcs.LIST_SUBSCRIPTIONS;
+import static io.cellbus.api.grpc.SubscriptionRpcs.PUT_SUBSCRIPTION;
+import static io.cellbus.api.grpc.TopicRpcs.DELETE_TOPIC;
+import static io.cellbus.api.grpc.TopicRpcs.GET_TOPIC;
+import static io.cellbus.api.grpc.TopicRpcs.LIST_TOPICS;
+import static io.cellbus.api.grpc.TopicRpcs.PUT_TOPIC;
+
+import com.google.common.base.CaseFormat;
+import io.cellbus.api.Reason;
+import io.cellbus.api.grpc.Rpc;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A kind of resource that get, apply and delete handle.
+ *
+ * @param columns what a table shows after the name: JSON field paths, split by spaces
+ */
+record Kind(Rpc<?, ?> put, Rpc<?, ?> get, Rpc<?, ?> list, Rpc<?, ?> delete, String columns) {
+    /** Each comes after those that it may depend on. */
+    static final List<Kind> ALL = List.of(
+            new Kind(PUT_WORKSPACE, GET_WORKSPACE, LIST_WORKSPACES, DELETE_WORKSPACE, "description"),
+            new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
+            new Kind(
+                    PUT_SUBSCRIPTION,
+                    GET_SUBSCRIPTION,
+                    LIST_SUBSCRIPTIONS,
+                    DELETE_SUBSCRIPTION,
+                    "topic order status.lag status.inFlight status.oldestAge"),
+            new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"));
+
+    /** Takes the singular or the plural, in any case. */
+    static Kind named(String word) {
+        String singular = word.toLowerCase(Locale.ROOT).replaceAll("-|s$", "");
+        return ALL.stream()
+                .filter(kind -> kind.name().equalsIgnoreCase(singular))
+                .findFirst()
+                .orElseThrow(() -> Reason.INVALID_ARGUMENT.because("There is no kind \"" + word + "\". The kinds are "
+                        + String.join(", ", ALL.stream().map(Kind::noun).toList()) + "."));
+    }
+
+    /** As in a document's `kind`. */
+    String name() {
+        return put.method().getInputType().getName();
+    }
+
+    String noun() {
+        return CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_HYPHEN, name());
+    }
+}

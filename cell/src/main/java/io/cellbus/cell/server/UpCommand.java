@@ -1,0 +1,141 @@
+package io.cellbus.cell.server;
+
+import io.cellbus.api.Reason;
+import io.cellbus.cell.cli.Terminal;
+import io.cellbus.cell.database.EmbeddedDatabase;
+import io.cellbus.cell.home.DataDirectory;
+import io.cellbus.cell.home.DataOption;
+import io.cellbus.cell.home.PrivateFiles;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Supplies whatever the cellbus.* settings lack, and runs the services on it. */
+@Command(name = "up", description = "Run a whole cell in the foreground, until Ctrl-C.")
+public final class UpCommand implements Callable<Integer> {
+    private static final int DEFAULT_PORT = 7070;
+    private static final String PORT = "cellbus.port";
+    private static final String LISTEN = "cellbus.listen";
+    private static final String CERTIFICATE = "cellbus.tls.certificate";
+    private static final String KEY = "cellbus.tls.key";
+    private static final String DATABASE_URL = "cellbus.db.url";
+    private static final String STORE_DIRECTORY = "cellbus.store.directory";
+    private static final String ADMIN_TOKEN = "cellbus.auth.admin-token";
+
+    @Mixin
+    DataOption data;
+
+    @Option(names = "--port", paramLabel = "N", description = "The clear port, on loopback only (default: 7070).")
+    @Nullable
+    Integer port;
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST[:PORT]",
+            description = "Also serve remote clients here, over TLS (default port: 7443).")
+    @Nullable
+    String listen;
+
+    @Option(names = "--certificate", paramLabel = "PEM", description = "For --listen (default: a generated one).")
+    @Nullable
+    String certificate;
+
+    @Option(names = "--key", paramLabel = "PEM", description = "The certificate's private key.")
+    @Nullable
+    String key;
+
+    @Override
+    public Integer call() throws IOException {
+        SmallRyeConfig settings = new SmallRyeConfigBuilder()
+                .addSystemSources()
+                .addPropertiesSources()
+                .addDefaultInterceptors()
+                .build();
+        Optional<ListenAddress> remote = given(listen, settings, LISTEN).map(ListenAddress::parse);
+        Optional<TlsIdentity> supplied = suppliedIdentity(settings, remote.isPresent());
+        DataDirectory directory = data.directory();
+        try (Server server = new Server();
+                Closeable _ = directory.claim()) {
+            int wanted = port != null
+                    ? port
+                    : settings.getOptionalValue(PORT, Integer.class).orElse(DEFAULT_PORT);
+            ListenAddress clear = new ListenAddress(ListenAddress.LOOPBACK, wanted).requireFree("--port");
+            System.setProperty(PORT, Integer.toString(clear.port()));
+            Welcome welcome = new Welcome(data, "http://" + clear);
+            if (remote.isPresent()) {
+                listen(remote.get().requireFree("--listen"), clear, supplied, welcome);
+            }
+            if (!isSet(settings, ADMIN_TOKEN)) {
+                System.setProperty(ADMIN_TOKEN, PrivateFiles.secret(directory.adminToken()));
+                welcome.tokenIsIn(directory.adminToken());
+            }
+            if (!isSet(settings, STORE_DIRECTORY)
+                    && !isSet(settings, "cellbus.store.s3.endpoint")
+                    && !isSet(settings, "cellbus.store.s3.bucket")) {
+                System.setProperty(
+                        STORE_DIRECTORY,
+                        PrivateFiles.createDirectory(directory.objects()).toString());
+            }
+            try (EmbeddedDatabase _ = isSet(settings, DATABASE_URL) ? null : startDatabase(directory)) {
+                server.run(() -> {
+                    directory.recordUrl("http://" + clear);
+                    System.out.print(welcome.text());
+                });
+            }
+        }
+        return 0;
+    }
+
+    private void listen(ListenAddress address, ListenAddress clear, Optional<TlsIdentity> supplied, Welcome welcome)
+            throws IOException {
+        if (address.port() == clear.port()) {
+            throw Reason.INVALID_ARGUMENT.because("--listen and --port both name " + clear.port() + ". Change one.");
+        }
+        TlsIdentity identity = supplied.isPresent()
+                ? supplied.get()
+                : TlsIdentity.selfSigned(data.directory().tls(), address.names(), Instant.now());
+        System.setProperty(LISTEN, address.toString());
+        System.setProperty(CERTIFICATE, identity.certificate().toString());
+        System.setProperty(KEY, identity.key().toString());
+        welcome.alsoListensOn(new ListenAddress(address.names().getFirst(), address.port()), identity);
+    }
+
+    private Optional<TlsIdentity> suppliedIdentity(SmallRyeConfig settings, boolean listening) throws IOException {
+        Optional<Path> certificateFile =
+                given(certificate, settings, CERTIFICATE).map(Path::of);
+        Optional<Path> keyFile = given(key, settings, KEY).map(Path::of);
+        if (certificateFile.isEmpty() && keyFile.isEmpty()) {
+            return Optional.empty();
+        }
+        if (certificateFile.isEmpty() || keyFile.isEmpty() || !listening) {
+            throw Reason.INVALID_ARGUMENT.because("--certificate and --key need each other, and --listen.");
+        }
+        return Optional.of(TlsIdentity.supplied(certificateFile.get(), keyFile.get()));
+    }
+
+    private static EmbeddedDatabase startDatabase(DataDirectory directory) {
+        EmbeddedDatabase database = EmbeddedDatabase.start(directory.path());
+        database.keepRunning(Terminal::note);
+        System.setProperty(DATABASE_URL, database.url());
+        System.setProperty("cellbus.db.user", database.user());
+        System.setProperty("cellbus.db.password", database.password());
+        return database;
+    }
+
+    private static Optional<String> given(@Nullable String option, SmallRyeConfig settings, String name) {
+        return Optional.ofNullable(option).or(() -> settings.getOptionalValue(name, String.class));
+    }
+
+    private static boolean isSet(SmallRyeConfig settings, String name) {
+        return given(null, settings, name).isPresent();
+    }
+}
