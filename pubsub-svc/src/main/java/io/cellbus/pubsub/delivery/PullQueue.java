@@ -57,7 +57,6 @@ final class PullQueue {
 
     Future<Deliveries> add(PullBatchesRequest request, Future<Void> abandoned) {
         long waitMillis = Durations.millisWithin("wait", request.getPull().getWait(), 0, Limits.WAIT);
-        Allowance unused = allowanceOf(request.getPull());
         Pull pull = new Pull(request);
         pull.timeUp = waitMillis == 0;
         pulls.add(pull);

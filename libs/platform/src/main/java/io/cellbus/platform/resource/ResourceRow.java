@@ -18,13 +18,19 @@ public abstract class ResourceRow {
     private long id;
 
     private String workspace;
+
+    @SuppressWarnings("UnusedVariable") // Queries select on it.
     private String kind;
+
     private String name;
     private @Nullable Long parent;
     private long version;
     private byte[] spec;
     private byte[] state;
+
+    @SuppressWarnings("UnusedVariable") // Queries select on it.
     private @Nullable String lookup;
+
     private Instant created;
 
     void create(Kind<?> kind, String workspace, String name, Draft<?> draft) {
