@@ -31,6 +31,7 @@ final class PullQueue {
 
     private static final class Pull {
         final PullBatchesRequest request;
+        final Allowance allowance;
         final Promise<Deliveries> answer = Promise.promise();
 
         /** A pull that does not wait must still see all that was published before it came. */
@@ -40,6 +41,7 @@ final class PullQueue {
 
         Pull(PullBatchesRequest request) {
             this.request = request;
+            this.allowance = Allowance.requested(request.getPull().getMax(), request.getPull().getMaxBytes());
         }
     }
 
@@ -78,14 +80,6 @@ final class PullQueue {
         return pull.answer.future();
     }
 
-    private static Allowance allowanceOf(PullRequest request) {
-        return Allowance.requested(request.getMax(), request.getMaxBytes());
-    }
-
-    boolean isEmpty() {
-        return pulls.isEmpty();
-    }
-
     /** Something may have become deliverable. */
     void serve() {
         lookAgain = true;
@@ -105,7 +99,7 @@ final class PullQueue {
         Pull pull = present.getFirst();
         filling = pull;
         Selection selection = new Selection(
-                allowanceOf(pull.request.getPull()),
+                pull.allowance.copy(),
                 ThreadLocalRandom.current().nextLong() & Ticket.LEASE_MASK,
                 prefetchOf(pull.request),
                 present.size());

@@ -26,12 +26,12 @@ public final class Allowance {
                 bytes == 0 ? Limits.READ_BYTES : Math.min(bytes, Limits.READ_BYTES));
     }
 
-    public boolean hasRoom() {
-        return messagesLeft > 0;
+    public Allowance copy() {
+        return new Allowance(messagesLeft, bytesLeft);
     }
 
-    public long bytesLeft() {
-        return bytesLeft;
+    public boolean hasRoom() {
+        return messagesLeft > 0;
     }
 
     public long bytesTaken() {
