@@ -4,7 +4,6 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.v1.Deliveries;
 import io.cellbus.api.v1.PullBatchesRequest;
-import io.cellbus.api.v1.PullRequest;
 import io.cellbus.platform.Durations;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.rpc.Transport;
@@ -41,7 +40,8 @@ final class PullQueue {
 
         Pull(PullBatchesRequest request) {
             this.request = request;
-            this.allowance = Allowance.requested(request.getPull().getMax(), request.getPull().getMaxBytes());
+            this.allowance = Allowance.requested(
+                    request.getPull().getMax(), request.getPull().getMaxBytes());
         }
     }
 

@@ -1,0 +1,200 @@
+package io.cellbus.pubsub.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
+import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Batch;
+import io.cellbus.api.batch.BatchBuilder;
+import io.cellbus.api.batch.Codec;
+import io.cellbus.api.batch.Producer;
+import io.cellbus.api.batch.RecordReader;
+import io.cellbus.api.stored.PartitionCheckpoint;
+import io.cellbus.api.v1.AppendResult;
+import io.cellbus.platform.lease.LeaseKey;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+class SequencerTest {
+    private static final long WINDOW = 600_000;
+
+    /** A partition whose stored rows outlive its sequencer. */
+    private static final class Partition {
+        final List<BatchRow> rows = new ArrayList<>();
+        final List<Message> log = new ArrayList<>();
+        final IdWindow.Memory memory;
+        PartitionCheckpoint checkpoint = PartitionCheckpoint.getDefaultInstance();
+        Sequencer sequencer;
+        long now = 1_000_000;
+
+        Partition(long idBytes) {
+            memory = new IdWindow.Memory(idBytes);
+            sequencer = new Sequencer(new IdWindow(memory, WINDOW), 0, 0);
+        }
+
+        AppendResult append(Producer producer, long oldestPending, List<Message> messages) {
+            Sequencer.Decision decision = sequencer.sequence(List.of(batch(producer, messages)), oldestPending, now);
+            for (CheckedBatch checked : decision.batches()) {
+                Batch batch = checked.batch();
+                assertThat(decision.firstOffset()).isEqualTo(log.size());
+                rows.add(new BatchRow(
+                        new LeaseKey(1, 0),
+                        log.size(),
+                        batch.count(),
+                        1,
+                        decision.timeMillis(),
+                        batch.producer(),
+                        checked.ids(),
+                        new BatchRow.Inline(batch.bytes())));
+                for (RecordReader record = batch.reader(); record.next(); ) {
+                    log.add(record.toMessage());
+                }
+            }
+            return decision.result();
+        }
+
+        void restart() {
+            sequencer.ids().clear();
+            sequencer = new Sequencer(new IdWindow(memory, WINDOW), log.size(), 0);
+            sequencer.restore(checkpoint);
+            rows.stream()
+                    .filter(row -> row.endOffset() > checkpoint.getIdsFromOffset())
+                    .forEach(row -> sequencer.replay(row, checkpoint, now));
+        }
+    }
+
+    private final Partition partition = new Partition(64 * Limits.MIB);
+
+    @Property(tries = 200, seed = "2")
+    void everyMessageIsStoredOnceThroughRetriesAndRestarts(@ForAll long seed) {
+        Random random = new Random(seed);
+        Partition subject = new Partition(64 * Limits.MIB);
+        List<Message> expected = new ArrayList<>();
+        Map<String, Long> offsetOfId = new HashMap<>();
+        long[] sequences = new long[3];
+        for (int step = 0; step < 40; step++) {
+            int who = random.nextInt(sequences.length);
+            Producer producer = new Producer(who + 1, 0, sequences[who]++);
+            List<Message> messages = new ArrayList<>();
+            List<Long> offsets = new ArrayList<>();
+            for (int i = random.nextInt(4); i >= 0; i--) {
+                Message plain = Message.text(step + "/" + i);
+                Message message = random.nextBoolean() ? plain.withId("id" + random.nextInt(30)) : plain;
+                Long known = message.id() == null ? null : offsetOfId.putIfAbsent(message.id(), (long) expected.size());
+                offsets.add(known == null ? expected.size() : known);
+                if (known == null) {
+                    expected.add(message);
+                }
+                messages.add(message);
+            }
+            do {
+                assertThat(offsetsOf(subject.append(producer, producer.sequence(), messages), messages.size()))
+                        .isEqualTo(offsets);
+                if (random.nextInt(4) == 0) {
+                    subject.checkpoint = subject.sequencer.checkpointAt(subject.log.size());
+                }
+                if (random.nextInt(4) == 0) {
+                    subject.restart();
+                }
+            } while (random.nextBoolean());
+        }
+        assertThat(subject.log).isEqualTo(expected);
+    }
+
+    @Test
+    void aBatchWaitsForTheOneBeforeUnlessThatWasGivenUp() {
+        List<Message> one = List.of(Message.text("x"));
+        partition.append(new Producer(7, 0, 0), 0, one);
+
+        assertRefused(Reason.OUT_OF_SEQUENCE, () -> partition.append(new Producer(7, 0, 2), 1, one));
+        assertThat(partition.append(new Producer(7, 0, 2), 2, one).getFirstOffset())
+                .isEqualTo(1);
+        assertRefused(Reason.OUT_OF_SEQUENCE, () -> partition.append(new Producer(7, 0, 1), 1, one));
+        assertThat(partition.log).hasSize(2);
+    }
+
+    @Test
+    void aHigherEpochFencesTheLower() {
+        List<Message> one = List.of(Message.text("x"));
+        partition.append(new Producer(7, 1, 0), 0, one);
+        partition.append(new Producer(7, 2, 0), 0, one);
+        partition.restart();
+
+        assertRefused(Reason.PRODUCER_FENCED, () -> partition.append(new Producer(7, 1, 1), 1, one));
+    }
+
+    @Test
+    void aCheckpointLeavesOutWhatHasNotCommitted() {
+        List<Message> one = List.of(Message.text("x"));
+        partition.append(new Producer(7, 0, 0), 0, one);
+        partition.sequencer.sequence(List.of(batch(new Producer(7, 0, 1), one)), 0, partition.now);
+        partition.checkpoint = partition.sequencer.checkpointAt(1);
+        partition.restart();
+
+        partition.append(new Producer(7, 0, 1), 0, one);
+        assertThat(partition.log).hasSize(2);
+    }
+
+    @Test
+    void anIdIsRememberedForTheWholeWindowAndThenForgotten() {
+        List<Message> one = List.of(Message.text("x").withId("a"));
+        partition.append(Producer.NONE, 0, one);
+        partition.now += WINDOW - 1;
+        assertThat(partition.append(Producer.NONE, 0, one).getDuplicatesList()).containsExactly(true);
+
+        partition.now += 1;
+        assertThat(partition.append(Producer.NONE, 0, one).getFirstOffset()).isEqualTo(1);
+        assertThat(partition.log).hasSize(2);
+    }
+
+    @Test
+    void whenIdMemoryIsFullPublishesAreRefusedAndNoIdIsForgotten() {
+        Partition small = new Partition(64 * Limits.KIB);
+        List<Message> first = withIds(0, 1000);
+        small.append(Producer.NONE, 0, first);
+
+        assertRefused(Reason.OVERLOADED, () -> small.append(Producer.NONE, 0, withIds(1000, 2000)));
+        assertThat(small.append(Producer.NONE, 0, first.subList(0, 10)).getDuplicatesList())
+                .hasSize(10)
+                .containsOnly(true);
+
+        small.now += WINDOW;
+        small.append(Producer.NONE, 0, withIds(1000, 2000));
+        assertThat(small.log).hasSize(2000);
+    }
+
+    private static List<Message> withIds(int from, int to) {
+        return IntStream.range(from, to)
+                .mapToObj(i -> Message.text("x").withId("id" + i))
+                .toList();
+    }
+
+    private static CheckedBatch batch(Producer producer, List<Message> messages) {
+        BatchBuilder builder = new BatchBuilder(0);
+        messages.forEach(builder::add);
+        return CheckedBatch.check(builder.build(Codec.LZ4, producer), 0, 1);
+    }
+
+    private static List<Long> offsetsOf(AppendResult result, int count) {
+        return result.getOffsetsCount() > 0
+                ? result.getOffsetsList()
+                : IntStream.range(0, count)
+                        .mapToObj(i -> result.getFirstOffset() + i)
+                        .toList();
+    }
+
+    private static void assertRefused(Reason reason, ThrowingCallable call) {
+        assertThatThrownBy(call).matches(failure -> CellbusException.is(failure, reason), reason.name());
+    }
+}
