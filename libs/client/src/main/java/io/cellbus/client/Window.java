@@ -21,6 +21,7 @@ final class Window {
     private long lentMessages;
     private long lentBytes;
     private long messagesInHand;
+    private long creditsOwed;
 
     Window(ConsumerOptions options) {
         maxBytes = options.maxBytes();
@@ -31,6 +32,7 @@ final class Window {
 
     void took(int messages) {
         messagesInHand += messages;
+        creditsOwed += messages;
     }
 
     /** A thread has no work. If the window is full all the same, a few slow keys fill it, and must not hold up others. */
@@ -58,14 +60,23 @@ final class Window {
     }
 
     boolean hasAny() {
-        return lentMessages < size || lentBytes < maxBytes;
+        return freeMessages() > 0 || lentBytes < maxBytes;
+    }
+
+    /**
+     * The window shrinks by keeping credits. But the cell takes a kept credit for a held message, and may wait for
+     * the consumer to drain, so all go back once nothing is in hand.
+     */
+    private int freeMessages() {
+        return (int) Math.max(size - lentMessages, messagesInHand == 0 ? creditsOwed : 0);
     }
 
     /** Lends all that is free. */
     ReceiveRequest.Builder lend() {
-        int messages = (int) Math.max(0, size - lentMessages);
+        int messages = freeMessages();
         long bytes = maxBytes - lentBytes;
         lentMessages += messages;
+        creditsOwed = Math.max(0, creditsOwed - messages);
         lentBytes = maxBytes;
         return ReceiveRequest.newBuilder().setCreditMessages(messages).setCreditBytes(bytes);
     }

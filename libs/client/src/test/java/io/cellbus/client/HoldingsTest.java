@@ -114,6 +114,18 @@ class HoldingsTest {
         assertThat(window.lend().getCreditMessages()).isEqualTo(50);
     }
 
+    @Test
+    void aShrunkWindowReturnsEveryCreditOnceNothingIsInHand() {
+        window.paced(1000, 1000);
+        assertThat(window.lend().getCreditMessages()).isEqualTo(8);
+        window.took(8);
+        window.paced(1, Duration.ofMinutes(1).toNanos());
+        window.giveBack(7, 0);
+        assertThat(window.lend().getCreditMessages()).isEqualTo(1);
+        window.giveBack(1, 0);
+        assertThat(window.lend().getCreditMessages()).isEqualTo(7);
+    }
+
     @Property(tries = 500, seed = "11")
     void eachMessageGetsOneVerdictAndStrandsKeepTheirOrder(@ForAll long seed) {
         Random random = new Random(seed);
