@@ -3,6 +3,7 @@ package io.cellbus.cell.publish;
 import static io.cellbus.cell.cli.Terminal.count;
 
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Codec;
@@ -14,6 +15,7 @@ import io.cellbus.client.Cellbus;
 import io.cellbus.client.Publisher;
 import io.cellbus.client.PublisherOptions;
 import io.cellbus.client.Receipt;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
@@ -21,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes to one topic and counts what becomes of it. For one thread, though any may ask for the count. */
 final class Upload {
+    /** A larger buffer only keeps more futures alive through each collection; the linger keeps batches full. */
+    private static final PublisherOptions BULK =
+            PublisherOptions.defaults().withBufferBytes(8L * Limits.MIB).withLinger(Duration.ofMillis(5));
+
     private final Cellbus cell;
     private final String topic;
     private final Codec codec;
@@ -115,7 +121,7 @@ final class Upload {
             if (!topicExisted) {
                 createTopic();
             }
-            publisher = cell.publisher(topic, PublisherOptions.defaults().withCodec(codec));
+            publisher = cell.publisher(topic, BULK.withCodec(codec));
         }
         return publisher;
     }

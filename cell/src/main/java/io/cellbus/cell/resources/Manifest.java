@@ -59,7 +59,8 @@ final class Manifest {
             throw Reason.INVALID_ARGUMENT.because(source + " holds no documents.");
         }
         // A resource with a derived name, such as a dead-letter topic, is made by the one that it belongs to.
-documents.sort(Comparator.comparing(Manifest::needsDerived).thenComparingInt(document -> Kind.ALL.indexOf(document.kind())));
+        documents.sort(Comparator.comparing(Manifest::needsDerived)
+                .thenComparingInt(document -> Kind.ALL.indexOf(document.kind())));
         return documents;
     }
 
