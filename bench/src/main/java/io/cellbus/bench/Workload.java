@@ -33,10 +33,10 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
     /** Workloads with the same instance of a load, and the same timing, share their peers' figures. */
     private static final Supplier<Load> SMALL_BULK = bulk(100);
 
-    private static final Timing USUAL = new Timing(8, 4, 3);
+    private static final Timing USUAL = new Timing(8, 3, 3);
 
     /** With one message a request, a JVM takes longer to reach its compiled code. */
-    private static final Timing SMALL_REQUESTS = new Timing(24, 4, 3);
+    private static final Timing SMALL_REQUESTS = new Timing(20, 3, 3);
 
     private static final Target TWICE_KAFKA_WITH_FSYNC = new Target(RATE, 2, List.of(KAFKA_FSYNC));
     private static final List<Target> BULK_TARGETS =
@@ -77,7 +77,7 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     "W4",
                     "Queue: receive and acknowledge each message",
                     () -> new QueueDrain(Payloads.random(100)),
-                    new Timing(6, 3, 3),
+                    new Timing(6, 2, 3),
                     List.of(CELLBUS, KAFKA, NATS, RABBITMQ),
                     List.of(new Target(RATE, 2, List.of(KAFKA, NATS, RABBITMQ)))),
             new Workload(
@@ -100,7 +100,7 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     "W11",
                     "REST against gRPC, batches of 500",
                     () -> new BatchCalls(Payloads.json(100), 4),
-                    new Timing(6, 3, 3),
+                    new Timing(6, 2, 3),
                     List.of(CELLBUS_REST, CELLBUS),
                     List.of(
                             new Target(PUBLISH_RATE, 0.5, List.of(CELLBUS)),
