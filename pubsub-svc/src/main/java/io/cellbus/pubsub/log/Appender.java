@@ -10,6 +10,7 @@ import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.lease.Session;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Future;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,6 +83,12 @@ final class Appender {
         if (backlog != null) {
             backlog.writes.forEach(write -> write.stored.tryFail(cause));
         }
+    }
+
+    /** For a repeat, which has no commit to tell it that another replica has just deleted the topic. */
+    Future<Void> requireTopicOf(PartitionLog log) {
+        return tables.exists(log.key().resource())
+                .compose(exists -> exists ? Future.succeededFuture() : Future.failedFuture(Leases.deleted()));
     }
 
     private void advance() {

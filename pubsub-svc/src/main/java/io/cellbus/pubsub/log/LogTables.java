@@ -102,6 +102,11 @@ final class LogTables {
                         : new BatchRow.Inline(Region.of(data == null ? new byte[0] : data.getBytes())));
     }
 
+    Future<Boolean> exists(long topic) {
+        return session.query("SELECT id FROM pubsub.resource WHERE id = $1", Tuple.of(topic))
+                .map(rows -> rows.size() > 0);
+    }
+
     Future<EpochStart> startEpoch(LeaseKey partition, long name) {
         return session.query(
                         "SELECT first, last_millis FROM pubsub.start_epoch($1, $2, $3, $4)",

@@ -63,6 +63,7 @@ final class PartitionLog implements Leases.Owned {
         if (decision.batches().isEmpty()) {
             // What this repeats may itself be waiting for its commit.
             return lastWrite
+                    .compose(committed -> appender.requireTopicOf(this))
                     .map(decision.result())
                     .recover(failure ->
                             Future.failedFuture(Failures.explain(failure).withStored(Stored.UNKNOWN)));
