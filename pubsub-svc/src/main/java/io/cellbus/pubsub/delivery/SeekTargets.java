@@ -25,7 +25,10 @@ record SeekTargets(SeekRequest request, List<LeaseKey> partitions, List<Long> en
 
     private Future<List<Long>> offsets(Logs logs) {
         if (request.hasTime() && Timestamps.isValid(request.getTime())) {
-            return logs.offsetsAt(partitions, Timestamps.toMillis(request.getTime()));
+            // Publish times are whole milliseconds, so the first one at or after the target is its ceiling.
+            long floor = Timestamps.toMillis(request.getTime());
+            return logs.offsetsAt(
+                    partitions, Timestamps.fromMillis(floor).equals(request.getTime()) ? floor : floor + 1);
         }
         if (request.getTo() == Start.LATEST) {
             return Future.succeededFuture(ends);
