@@ -74,7 +74,12 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
         request.handler(this::read).endHandler(end -> endOfRequests());
         Futures.here(method.gate().identify(authorization))
                 .onFailure(this::fail)
-                .onComplete(known -> request.resume());
+                .onComplete(known -> {
+                    // The client may have gone while it was being identified.
+                    if (!request.isEnded()) {
+                        request.resume();
+                    }
+                });
     }
 
     private void read(Buffer chunk) {
