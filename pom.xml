@@ -15,6 +15,7 @@
     <module>libs/platform</module>
     <module>pubsub-svc</module>
     <module>cell</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>
