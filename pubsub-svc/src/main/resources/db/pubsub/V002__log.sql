@@ -38,7 +38,9 @@ CREATE TABLE pubsub.loose_object (
 
 -- These functions fix their plans: one chosen while a table is still small would scan it.
 
-CREATE FUNCTION pubsub.append_batches(me bigint, topics bigint[], parts integer[], ends bigint[], counts integer[],
+-- An object stays registered until the last of its batches commits.
+CREATE FUNCTION pubsub.append_batches(me bigint, completed_objects uuid[],
+    topics bigint[], parts integer[], ends bigint[], counts integer[],
     epochs bigint[], times bigint[], producers bigint[], producer_epochs integer[], sequences bigint[],
     sizes integer[], objects uuid[], object_offsets integer[], id_lists bytea[], datas bytea[]) RETURNS integer[]
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
@@ -52,8 +54,8 @@ BEGIN
                  unnest(counts) AS c, unnest(sizes) AS sz, unnest(object_offsets) AS oo, unnest(objects) AS o,
                  unnest(id_lists) AS i, unnest(datas) AS d, generate_series(1, cardinality(parts)) AS n) batches
     WHERE n <> ALL (lost);
-    IF lost = '{}' AND array_remove(objects, NULL) <> '{}' THEN
-        DELETE FROM pubsub.loose_object WHERE object = ANY (objects) AND holder = me;
+    IF lost = '{}' AND completed_objects <> '{}' THEN
+        DELETE FROM pubsub.loose_object WHERE object = ANY (completed_objects) AND holder = me;
     END IF;
     RETURN lost;
 END $$;

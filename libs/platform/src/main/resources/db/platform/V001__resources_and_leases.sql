@@ -73,8 +73,10 @@ BEGIN
     RETURN lost;
 END $$;
 
+-- A holder from before a restart of the database can write nothing, but until it notices it may serve from memory,
+-- so its time must run out. One with a clear-text URL is on loopback, where it has seen its connections close.
 CREATE FUNCTION ${schema}.is_alive(h ${schema}.holder) RETURNS boolean LANGUAGE sql AS $$
-    SELECT h.expires > clock_timestamp() AND h.database_started = pg_postmaster_start_time()
+    SELECT h.expires > clock_timestamp() AND (h.database_started = pg_postmaster_start_time() OR h.url LIKE 'https:%')
 $$;
 
 -- Takes the lease unless a live session has it, and returns its holder. Deleting a dead holder waits for the

@@ -17,6 +17,7 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.WorkerExecutor;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import org.eclipse.microprofile.config.Config;
@@ -28,7 +29,9 @@ final class TokenAuthenticator implements Authenticator {
 
     private static final int MIN_ADMIN_TOKEN_LENGTH = 32;
 
-    private final Vertx vertx;
+    /** Threads of its own, so that an issuer that hangs does not hold up the object store's. */
+    private final WorkerExecutor verifier;
+
     private final Catalog catalog;
     private final Replica<Broker> replica;
     private final LookupCache<String, Caller> known;
@@ -43,7 +46,7 @@ final class TokenAuthenticator implements Authenticator {
             throw new ConfigurationException(
                     "Set cellbus.auth.admin-token to " + MIN_ADMIN_TOKEN_LENGTH + " or more random characters.");
         }
-        this.vertx = vertx;
+        this.verifier = vertx.createSharedWorkerExecutor("cellbus-oidc", 2);
         this.catalog = catalog;
         this.replica = replica;
         this.known = catalog.newCache();
@@ -73,7 +76,7 @@ final class TokenAuthenticator implements Authenticator {
                     .compose(yes -> yes ? Future.succeededFuture(Caller.REPLICA) : Future.failedFuture(unknown()));
         }
         if (issuer.isPresent() && OidcIssuer.looksLikeJwt(token)) {
-            return vertx.executeBlocking(() -> issuer.get().verify(token), false);
+            return verifier.executeBlocking(() -> issuer.get().verify(token), false);
         }
         return Future.failedFuture(unknown());
     }

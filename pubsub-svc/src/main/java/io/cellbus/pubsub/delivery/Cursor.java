@@ -9,7 +9,9 @@ import io.cellbus.api.v1.OffsetRange;
 import io.cellbus.api.v1.Order;
 import io.cellbus.pubsub.log.LogBatch;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -23,24 +25,26 @@ final class Cursor {
     static final long NOTHING = -1;
 
     /** How far a cursor looks past what is stuck or waiting for a retry. */
-    static final int MAX_SPANS = 100_000;
+    private static final int MAX_WAITING_MESSAGES = 1_000_000;
 
-    static final int MAX_WAITING_MESSAGES = 1_000_000;
+    private static final int KEYS_PER_STEP = 1024;
 
-    private static final int KEYS_PER_STEP = 4096;
+    private record Nacked(long offset, long leaseId) {}
 
     final int partition;
     final Progress progress;
 
     private final Order order;
-    private final Spans spans = new Spans();
+    private final Spans spans;
+    private final Map<Spans.Lane, Nacked> firstNacked = new LinkedHashMap<>();
     private RetryPolicy policy;
     private long next;
     private long endOffset;
     private long earliestDeadlineMillis = Long.MAX_VALUE;
     private long laneQuota = Long.MAX_VALUE;
 
-    Cursor(int partition, Order order, RetryPolicy policy, Progress progress) {
+    Cursor(int partition, Order order, RetryPolicy policy, Progress progress, Spans.Budget budget) {
+        this.spans = new Spans(budget);
         this.partition = partition;
         this.order = order;
         this.policy = policy;
@@ -64,7 +68,7 @@ final class Cursor {
         boolean partitionHeld = order == Order.PARTITION
                 && !spans.all().isEmpty()
                 && (spans.claimedCount() == 0 || spans.waitingMessages() > 0);
-        if (partitionHeld || spans.all().size() >= MAX_SPANS || spans.waitingMessages() >= MAX_WAITING_MESSAGES) {
+        if (partitionHeld || !spans.hasRoom() || spans.waitingMessages() >= MAX_WAITING_MESSAGES) {
             return NOTHING;
         }
         next = progress.firstUnsettledFrom(next);
@@ -190,7 +194,25 @@ final class Cursor {
     }
 
     List<OffsetRange> nack(long leaseId, long start, long end, UnaryOperator<Failure> afterFailure) {
-        return whileLeased(leaseId, start, end, span -> fail(span, afterFailure.apply(span.failure)));
+        return whileLeased(leaseId, start, end, span -> {
+            fail(span, afterFailure.apply(span.failure));
+            if (span.lane != null) {
+                firstNacked.putIfAbsent(span.lane, new Nacked(span.start, leaseId));
+            }
+        });
+    }
+
+    /**
+     * Ends a request's verdicts. What was delivered behind a nacked message of its key or partition cannot be handled
+     * in order any more, so it goes back without losing an attempt.
+     */
+    void releaseBehindNacks() {
+        firstNacked.forEach((lane, first) -> spans.releaseAfter(first.offset(), lane, first.leaseId()));
+        firstNacked.clear();
+    }
+
+    void discard() {
+        spans.discard();
     }
 
     List<OffsetRange> release(long leaseId, long start, long end) {

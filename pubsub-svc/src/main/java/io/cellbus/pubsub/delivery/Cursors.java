@@ -16,9 +16,11 @@ final class Cursors implements Journal.Keeper {
     private final long subscriptionId;
     private final Order order;
     private final List<Cursor> byPartition = new ArrayList<>();
+    private final Spans.Budget budget;
     private RetryPolicy policy;
 
-    Cursors(Subscribed subscribed, List<byte[]> journal) {
+    Cursors(Subscribed subscribed, List<byte[]> journal, Spans.Budget budget) {
+        this.budget = budget;
         this.subscriptionId = subscribed.subscription().id();
         this.order = subscribed.spec().getOrder();
         this.policy = RetryPolicy.of(subscribed.spec());
@@ -45,7 +47,7 @@ final class Cursors implements Journal.Keeper {
     }
 
     private Cursor cursor(int partition, long generation, long offset) {
-        return new Cursor(partition, order, policy, new Progress(generation, offset));
+        return new Cursor(partition, order, policy, new Progress(generation, offset), budget);
     }
 
     List<Cursor> all() {
@@ -63,6 +65,7 @@ final class Cursors implements Journal.Keeper {
 
     /** Must be followed by a snapshot, as changes cannot express it. */
     void seek(int partition, long offset) {
+        byPartition.get(partition).discard();
         byPartition.set(
                 partition, cursor(partition, Ticket.generation(subscriptionId, (int) RandomIds.next() | 2), offset));
     }

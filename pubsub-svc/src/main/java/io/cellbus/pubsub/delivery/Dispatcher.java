@@ -59,7 +59,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         this.vertx = shared.session().context().owner();
         this.subscribed = subscribed;
         this.partitions = Logs.keys(subscribed.topic());
-        this.cursors = new Cursors(subscribed, history.entries());
+        this.cursors = new Cursors(subscribed, history.entries(), shared.spanBudget());
         this.book = shared.journal().open(history, cursors);
         this.pulls = new PullQueue(shared.session().context(), this);
         this.epochEnds = epochEnds;
@@ -91,19 +91,20 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                             firstCursor,
                             selection)
                     .run()
-                    .eventually(() -> endPull(selection, current))
-                    .map(filled -> deliveriesOf(selection, current));
+                    .andThen(filled -> endPull(selection, current))
+                    // A replica that was paused past its lease must not hand out what its successor may have settled.
+                    .compose(filled -> shared.session().isLive()
+                            ? Future.succeededFuture(deliveriesOf(selection, current))
+                            : Leases.notOwner());
         });
     }
 
-    private Future<Void> endPull(Selection selection, List<Cursor> used) {
+    private void endPull(Selection selection, List<Cursor> used) {
         if (!selection.deliveries.isEmpty()) {
             selection.lease.deadlineMillis = now() + cursors.policy().ackTimeoutMillis();
         }
         used.forEach(cursor -> cursor.endPull(selection.lease));
         afterChange();
-        // A replica that was paused past its lease must not hand out what its successor may have settled.
-        return shared.session().isLive() ? Future.succeededFuture() : Leases.notOwner();
     }
 
     private Deliveries deliveriesOf(Selection selection, List<Cursor> used) {
@@ -166,7 +167,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                     pulls.serve();
                     return book.saveWhole();
                 })
-                .compose(saved -> status());
+                .compose(saved -> Failures.afterSaving(status()));
     }
 
     Future<SubscriptionStatus> status() {
@@ -265,6 +266,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     public void close(CellbusException cause) {
         closedBy = cause;
         vertx.cancelTimer(timer);
+        cursors.all().forEach(Cursor::discard);
         pulls.close(cause);
     }
 }

@@ -57,7 +57,11 @@ final class Filling {
                 nextCursor();
                 continue;
             }
-            Future<LogBatch> batch = logs.readAt(new LeaseKey(topicId, cursor.partition), offset, READ_AHEAD_BYTES);
+            LeaseKey partition = new LeaseKey(topicId, cursor.partition);
+            if (!selection.deliveries.isEmpty() && logs.isBusy() && logs.cached(partition, offset) == null) {
+                break;
+            }
+            Future<LogBatch> batch = logs.readAt(partition, offset, READ_AHEAD_BYTES);
             if (!batch.isComplete()) {
                 batch.onComplete(loaded -> {
                     take(cursor, batch);

@@ -84,6 +84,7 @@ final class Settlements {
                 response.addExpired(Expired.newBuilder().setSettlement(i).addAllRanges(expired));
             }
         }
+        cursors.all().forEach(Cursor::releaseBehindNacks);
         return response.build();
     }
 

@@ -24,10 +24,26 @@ final class Spans {
     private static final Comparator<Span> BY_DUE_TIME =
             Comparator.<Span>comparingLong(span -> span.failure.dueMillis()).thenComparing(BY_OFFSET);
 
+    private static final int MAX_SPANS = 100_000;
+    private static final int ASSURED_SPANS = 100;
+
+    /** The spans that all cursors of a replica may have between them. */
+    static final class Budget {
+        private static final int BYTES_PER_SPAN = 300;
+
+        private final long capacity;
+        private long used;
+
+        Budget(long bytes) {
+            this.capacity = bytes / BYTES_PER_SPAN;
+        }
+    }
+
     static final class Lane {
         private final long key;
         private final NavigableSet<Span> waiting = new TreeSet<>(BY_OFFSET);
         private int busySpans;
+        private long leasedUpTo;
         private boolean claimed;
         private @Nullable Span offered;
 
@@ -43,9 +59,25 @@ final class Spans {
     private final NavigableSet<Span> openToClaimant = new TreeSet<>(BY_OFFSET);
     private final NavigableSet<Span> delayed = new TreeSet<>(BY_DUE_TIME);
     private final NavigableSet<Span> dying = new TreeSet<>(BY_OFFSET);
+    private Budget budget;
     private long nowMillis;
     private long waitingMessages;
     private long leasedMessages;
+
+    Spans(Budget budget) {
+        this.budget = budget;
+    }
+
+    /** Whether more messages may be looked at. */
+    boolean hasRoom() {
+        return byStart.size() < ASSURED_SPANS || (byStart.size() < MAX_SPANS && budget.used < budget.capacity);
+    }
+
+    /** Gives the budget back. Nothing is counted from here on. */
+    void discard() {
+        budget.used -= byStart.size();
+        budget = new Budget(0);
+    }
 
     Lane lane(long key) {
         return lanes.computeIfAbsent(key, Lane::new);
@@ -53,12 +85,14 @@ final class Spans {
 
     void add(Span span) {
         byStart.put(span.start, span);
+        budget.used++;
         attach(span);
         reoffer(span.lane);
     }
 
     void remove(Span span) {
         byStart.remove(span.start);
+        budget.used--;
         detach(span);
         reoffer(span.lane);
         Lane lane = span.lane;
@@ -73,9 +107,12 @@ final class Spans {
         span.state = Span.State.LEASED;
         span.lease = lease;
         Lane lane = span.lane;
-        if (lane != null && !lane.claimed) {
-            lane.claimed = true;
-            claimedLanes.add(lane);
+        if (lane != null) {
+            lane.leasedUpTo = span.end;
+            if (!lane.claimed) {
+                lane.claimed = true;
+                claimedLanes.add(lane);
+            }
         }
         attach(span);
         reoffer(lane);
@@ -88,6 +125,18 @@ final class Spans {
         span.lease = null;
         attach(span);
         reoffer(span.lane);
+    }
+
+    /** Hands back, untried, what a lease still holds of a lane after an offset. */
+    void releaseAfter(long offset, Lane lane, long leaseId) {
+        for (Span span : byStart.tailMap(offset, false).values()) {
+            if (lane.busySpans == 0 || span.start >= lane.leasedUpTo) {
+                return;
+            }
+            if (lane.equals(span.lane) && span.isLeasedBy(leaseId)) {
+                endLease(span, Span.State.WAITING, span.failure);
+            }
+        }
     }
 
     void endPull() {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * Group commit for all partitions of a replica, with no timer: one commit runs at a time, and takes all that became
@@ -149,7 +150,7 @@ final class Appender {
                     && isReady(backlog.writes.element(), backlog)) {
                 Write write = backlog.writes.remove();
                 backlog.unplacedBytes -= write.stage == Write.Stage.UNPLACED ? write.bytes : 0;
-                bytes += write.isInObject() ? 0 : write.bytes;
+                bytes += write.upload == null ? write.bytes : 0;
                 ready.add(write);
             }
             if (!backlog.writes.isEmpty()) {
@@ -169,8 +170,14 @@ final class Appender {
         }
         committing = writes;
         List<BatchRow> rows = new ArrayList<>(writes.size());
-        writes.forEach(write -> rows.addAll(write.rows()));
-        Futures.attempt(() -> tables.append(rows))
+        List<UUID> completedObjects = new ArrayList<>();
+        for (Write write : writes) {
+            rows.addAll(write.rows());
+            if (write.upload != null && --write.upload.uncommittedWrites == 0) {
+                completedObjects.add(write.upload.object);
+            }
+        }
+        Futures.attempt(() -> tables.append(rows, completedObjects))
                 .onFailure(failure -> {
                     CellbusException outcome = Failures.ofWrite(failure);
                     writes.forEach(write -> write.stored.tryFail(outcome));

@@ -54,6 +54,10 @@ final class BatchLoader {
         return loaded.future();
     }
 
+    boolean isBusy() {
+        return running >= MAX_LOADS;
+    }
+
     private void startWaiting() {
         while (running < MAX_LOADS && !waiting.isEmpty()) {
             running++;

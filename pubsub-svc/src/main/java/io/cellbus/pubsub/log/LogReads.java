@@ -25,7 +25,8 @@ public record LogReads(
         return requireContinuity(epoch).compose(checked -> awaitEnd()).compose(end -> {
             FetchResponse.Builder response =
                     FetchResponse.newBuilder().setIncarnation(topic.id()).setEndOffset(end);
-            if (offset >= end) {
+            // Another replica only wants to be woken, and reads for itself.
+            if (offset >= end || forwarded) {
                 return Future.succeededFuture(response.build());
             }
             return logs.read(key(), offset, maxBytes).map(batches -> {
@@ -45,6 +46,9 @@ public record LogReads(
         long next = from;
         while (next < end && allowance.hasRoom()) {
             LogBatch batch = logs.cached(key(), next);
+            if (batch == null && !found.isEmpty() && logs.isBusy()) {
+                break;
+            }
             if (batch == null) {
                 long missing = next;
                 return logs.readAt(key(), missing, aheadBytes)

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -35,8 +36,8 @@ final class LogTables {
     }
 
     /** Commits the rows together, but for those of the returned partitions, whose leases are gone. */
-    Future<Set<LeaseKey>> append(List<BatchRow> rows) {
-        Tuple parameters = new Columns<>(Tuple.of(session.id()), rows)
+    Future<Set<LeaseKey>> append(List<BatchRow> rows, List<UUID> completedObjects) {
+        Tuple parameters = new Columns<>(Tuple.of(session.id(), completedObjects.toArray(UUID[]::new)), rows)
                 .longs(row -> row.partition().resource())
                 .ints(row -> row.partition().part())
                 .longs(BatchRow::endOffset)
@@ -54,8 +55,9 @@ final class LogTables {
                 .bytes(row -> row.location() instanceof BatchRow.Inline inline ? wrap(inline.bytes()) : null)
                 .parameters();
         return writer.preparedQuery(
-                        "SELECT pubsub.append_batches($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)")
+                        "SELECT pubsub.append_batches($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)")
                 .execute(parameters)
+                .timeout(Session.QUERY_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .map(result -> Arrays.stream(only(result).getArrayOfIntegers(0))
                         .map(position -> rows.get(position - 1).partition())
                         .collect(Collectors.toSet()));

@@ -11,6 +11,7 @@ import io.cellbus.platform.Durations;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
+import io.cellbus.platform.lease.Peer;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,6 +20,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,7 @@ public final class Logs {
     private final Leases<PartitionLog> leases;
     private final Appender appender;
     private final BatchLoader loader;
+    private final Map<FetchRequest, Future<Void>> remoteWaits = new HashMap<>();
     private final BatchCache cache =
             new BatchCache(Math.min(MAX_CACHE_BYTES, Runtime.getRuntime().maxMemory() / 16));
     private final IdWindow.Memory idMemory =
@@ -100,19 +103,25 @@ public final class Logs {
                 key(topic, partition),
                 () -> recover(topic, partition),
                 log -> awaitHere(log, offset, clock.millis() + waitMillis),
-                owner -> forwarded
-                        ? Leases.notOwner()
-                        : owner.call(
-                                        TopicRpcs.FETCH,
-                                        FetchRequest.newBuilder()
-                                                .setWorkspace(topic.workspace())
-                                                .setTopic(topic.name())
-                                                .setPartition(partition)
-                                                .setOffset(offset)
-                                                .setMaxBytes(1)
-                                                .setWait(Durations.ofMillis(waitMillis))
-                                                .build())
-                                .mapEmpty());
+                owner -> forwarded ? Leases.notOwner() : awaitAt(owner, topic, partition, offset, waitMillis));
+    }
+
+    /** All who wait for the same thing share one call, so a later one may be woken before its time is up. */
+    private Future<Void> awaitAt(Peer owner, Resource<Topic> topic, int partition, long offset, long waitMillis) {
+        FetchRequest request = FetchRequest.newBuilder()
+                .setWorkspace(topic.workspace())
+                .setTopic(topic.name())
+                .setPartition(partition)
+                .setOffset(offset)
+                .setWait(Durations.ofMillis(waitMillis))
+                .build();
+        Future<Void> shared = remoteWaits.get(request);
+        if (shared == null) {
+            shared = owner.call(TopicRpcs.FETCH, request).mapEmpty();
+            remoteWaits.put(request, shared);
+            shared.onComplete(done -> remoteWaits.remove(request));
+        }
+        return shared;
     }
 
     private Future<Void> awaitHere(PartitionLog log, long offset, long untilMillis) {
@@ -156,6 +165,11 @@ public final class Logs {
             ends.replaceAll(end -> end < 0 ? next.next() : end);
             return ends;
         });
+    }
+
+    /** Whether a load would have to queue. A reader with messages in hand answers instead, or all would pile up. */
+    public boolean isBusy() {
+        return loader.isBusy();
     }
 
     public @Nullable LogBatch cached(LeaseKey partition, long offset) {

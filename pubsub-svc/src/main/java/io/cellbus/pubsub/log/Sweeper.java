@@ -97,7 +97,8 @@ final class Sweeper {
                         SELECT object, EXISTS (SELECT FROM pubsub.batch b WHERE b.object = l.object)
                         FROM pubsub.loose_object l
                         WHERE since < now() - interval '2 minutes'
-                          AND NOT EXISTS (SELECT FROM pubsub.holder h WHERE h.id = l.holder)
+                          AND NOT EXISTS (SELECT FROM pubsub.loose_object r JOIN pubsub.holder h ON h.id = r.holder
+                                          WHERE r.object = l.object)
                         LIMIT $1
                         """, Tuple.of(ROWS_AT_ONCE))
                 .map(rows -> LogTables.each(rows, row -> new Loose(row.getUUID(0), row.getBoolean(1))))

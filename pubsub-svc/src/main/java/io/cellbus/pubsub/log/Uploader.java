@@ -78,9 +78,10 @@ final class Uploader {
     }
 
     private static void place(List<Write> writes, UUID object) {
+        Write.Upload upload = new Write.Upload(object);
         int offset = 0;
         for (Write write : writes) {
-            write.placeIn(object, offset);
+            write.placeIn(upload, offset);
             offset += write.bytes;
         }
     }

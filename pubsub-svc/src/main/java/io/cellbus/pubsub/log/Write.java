@@ -21,7 +21,19 @@ final class Write {
     final Promise<Void> stored = Promise.promise();
     Stage stage = Stage.UNPLACED;
 
-    private @Nullable UUID object;
+    /** An object that holds one or more writes. */
+    static final class Upload {
+        final UUID object;
+        int uncommittedWrites;
+
+        Upload(UUID object) {
+            this.object = object;
+        }
+    }
+
+    @Nullable
+    Upload upload;
+
     private int objectOffset;
 
     Write(PartitionLog log, Sequencer.Decision decision) {
@@ -34,14 +46,11 @@ final class Write {
         this.bytes = total;
     }
 
-    void placeIn(UUID uploaded, int offset) {
-        object = uploaded;
+    void placeIn(Upload uploaded, int offset) {
+        upload = uploaded;
+        uploaded.uncommittedWrites++;
         objectOffset = offset;
         stage = Stage.PLACED;
-    }
-
-    boolean isInObject() {
-        return object != null;
     }
 
     List<BatchRow> rows() {
@@ -58,9 +67,9 @@ final class Write {
                     decision.timeMillis(),
                     batch.producer(),
                     checked.ids(),
-                    object == null
+                    upload == null
                             ? new BatchRow.Inline(batch.bytes())
-                            : new BatchRow.InObject(object, position, batch.size())));
+                            : new BatchRow.InObject(upload.object, position, batch.size())));
             offset += batch.count();
             position += batch.size();
         }

@@ -32,7 +32,12 @@ import java.util.List;
 /** One Append stream: batches go to the log in order, and results that are ready together share a reply. */
 final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
     /** Bounds the time that one request's highly compressed batches can take. */
-    private static final long MAX_DECOMPRESSED_BYTES = 4L * Limits.REQUEST_BYTES;
+    private static final long MAX_DECOMPRESSED_BYTES = 2L * Limits.REQUEST_BYTES;
+
+    private static final long MAX_MESSAGES = 2L * Limits.MESSAGES_PER_REQUEST;
+
+    /** After decompressing this much, the event loop gets a turn for heartbeats and other clients. */
+    private static final long BYTES_BETWEEN_PAUSES = 32 * Limits.MIB;
 
     private static final int MAX_APPENDS_PER_REQUEST = 50_000;
 
@@ -41,6 +46,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         final Promise<Void> answered = Promise.promise();
         int unanswered;
         long decompressedBytes;
+        long messages;
     }
 
     private final Catalog catalog;
@@ -49,6 +55,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
     private final Turns turns = new Turns();
     private final List<AppendResult> results = new ArrayList<>();
     private final List<Request> answered = new ArrayList<>();
+    private long inflatedBytes;
 
     AppendStream(Catalog catalog, Replica<Broker> replica, Replies<AppendResponse> replies) {
         this.catalog = catalog;
@@ -96,10 +103,18 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     answer(result.setTag(append.getTag()).build(), request);
                     queued.tryComplete();
                 });
-        return queued.future();
+        return queued.future().compose(done -> pauseIfDue());
     }
 
-    private static List<CheckedBatch> check(Caller caller, Resource<Topic> topic, BatchAppend append, Request request) {
+    private Future<Void> pauseIfDue() {
+        if (inflatedBytes < BYTES_BETWEEN_PAUSES) {
+            return Future.succeededFuture();
+        }
+        inflatedBytes = 0;
+        return Vertx.currentContext().owner().timer(1);
+    }
+
+    private List<CheckedBatch> check(Caller caller, Resource<Topic> topic, BatchAppend append, Request request) {
         int partitions = topic.spec().getPartitions();
         if (append.getPartitionCount() != partitions) {
             throw Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not "
@@ -115,7 +130,9 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                 throw Reason.INVALID_ARGUMENT.because("An append with moreBatches cannot name a producer.");
             }
             request.decompressedBytes += batch.recordBytes();
-            if (request.decompressedBytes > MAX_DECOMPRESSED_BYTES) {
+            request.messages += Math.min(batch.count(), Limits.MESSAGES_PER_REQUEST);
+            inflatedBytes += Math.max(0, batch.recordBytes() - batch.size());
+            if (request.decompressedBytes > MAX_DECOMPRESSED_BYTES || request.messages > MAX_MESSAGES) {
                 throw Reason.OVERLOADED.because("The request decompresses to too much. Send this batch again.");
             }
             batches.add(

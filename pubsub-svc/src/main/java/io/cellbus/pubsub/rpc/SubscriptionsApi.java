@@ -61,7 +61,6 @@ final class SubscriptionsApi implements Api {
         Names.requireChosen(Catalog.SUBSCRIPTION.name(), request.getName());
         Subscription spec = SubscriptionSpecs.complete(request);
         Names.requirePossible(Catalog.WORKSPACE.name(), spec.getWorkspace());
-        Names.requirePossible(Catalog.TOPIC.name(), spec.getTopic());
         Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
         call.caller().require(Action.MANAGE, spec.getTopic());
         return requireDeadLetterRights(call.caller(), spec)

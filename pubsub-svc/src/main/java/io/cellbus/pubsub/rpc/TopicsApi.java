@@ -47,7 +47,6 @@ final class TopicsApi implements Api {
     }
 
     private Future<Topic> put(Call call, Topic request) {
-        Names.requirePossible(Catalog.TOPIC.name(), request.getName());
         call.caller().require(Action.MANAGE, request.getName());
         Topic spec = TopicSpecs.complete(request);
         return catalog.workspace(request.getWorkspace())

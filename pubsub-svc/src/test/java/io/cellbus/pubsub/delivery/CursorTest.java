@@ -44,7 +44,7 @@ class CursorTest {
 
         Rig(Order order) {
             this.order = order;
-            this.cursor = new Cursor(0, order, POLICY, new Progress(1, 0));
+            this.cursor = new Cursor(0, order, POLICY, new Progress(1, 0), new Spans.Budget(1 << 20));
         }
 
         void publish(List<String> batchKeys) {
@@ -87,7 +87,7 @@ class CursorTest {
         }
 
         void restart() {
-            cursor = new Cursor(0, order, POLICY, new Progress(1, 0));
+            cursor = new Cursor(0, order, POLICY, new Progress(1, 0), new Spans.Budget(1 << 20));
             journal.forEach(cursor.progress::replay);
         }
 
@@ -238,6 +238,20 @@ class CursorTest {
 
         assertThat(rig.pull(1)).containsExactly(0L);
         assertThat(rig.pull(10)).containsExactly(2L, 4L);
+    }
+
+    @Test
+    void whatStoodBehindANackGoesBackWithoutLosingAnAttempt() {
+        Rig rig = new Rig(Order.KEY);
+        rig.publish(List.of("a", "b", "a", "a"));
+        rig.pull(10);
+        rig.nack(rig.lastLease, 0);
+        rig.cursor.releaseBehindNacks();
+        rig.now += POLICY.minBackoffMillis();
+
+        assertThat(rig.pull(10, 10_000, Selection.Prefetch.NEVER, 1))
+                .extracting(message -> message.getOffset() + " attempt " + message.getAttempt())
+                .containsExactly("0 attempt 2", "2 attempt 1", "3 attempt 1");
     }
 
     @Test

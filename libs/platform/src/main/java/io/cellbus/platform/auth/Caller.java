@@ -2,6 +2,7 @@ package io.cellbus.platform.auth;
 
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Action;
+import io.cellbus.platform.Names;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ public record Caller(@Nullable String workspace, Grants grants, long expiresMill
     public static final Caller REPLICA = new Caller(null, Grants.EVERYTHING, NEVER, true);
 
     public void require(Action action, String topic) {
+        Names.requirePossible("topic", topic);
         if (!grants.allow(action, topic)) {
             throw Reason.PERMISSION_DENIED.because("The token has no " + action + " grant on that topic.");
         }
@@ -26,6 +28,7 @@ public record Caller(@Nullable String workspace, Grants grants, long expiresMill
     }
 
     public void requireSight(String topic) {
+        Names.requirePossible("topic", topic);
         if (!maySee(topic)) {
             throw Reason.PERMISSION_DENIED.because("The token has no grant on that topic.");
         }

@@ -11,6 +11,7 @@ import io.cellbus.api.v1.Token;
 import io.cellbus.platform.Failures;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jose4j.http.Get;
@@ -37,9 +38,14 @@ public final class OidcIssuer {
     private static final int CLOCK_SKEW_SECONDS = 30;
     private static final long KEY_CACHE_SECONDS = 300;
 
+    private static final Duration REST_AFTER_OUTAGE = Duration.ofSeconds(2);
+
+    private record Outage(CellbusException failure, long atNanos) {}
+
     private final String issuer;
     private final String audience;
     private @Nullable JwtConsumer consumer;
+    private volatile @Nullable Outage outage;
 
     public OidcIssuer(String issuer, String audience) {
         this.issuer = requireProtected(issuer);
@@ -51,6 +57,10 @@ public final class OidcIssuer {
     }
 
     public Caller verify(String jwt) {
+        Outage last = outage;
+        if (last != null && System.nanoTime() - last.atNanos() < REST_AFTER_OUTAGE.toNanos()) {
+            throw last.failure();
+        }
         try {
             JwtClaims claims = consumer().processToClaims(jwt);
             String workspace = claims.getStringClaimValue(WORKSPACE_CLAIM);
@@ -129,8 +139,10 @@ public final class OidcIssuer {
         return Reason.UNAUTHENTICATED.because("The JWT is refused: " + why);
     }
 
-    private static CellbusException unreachable(Exception cause) {
-        return Reason.UNAVAILABLE.because(
+    private CellbusException unreachable(Exception cause) {
+        CellbusException failure = Reason.UNAVAILABLE.because(
                 "The OIDC issuer's keys cannot be fetched (" + Failures.rootMessage(cause) + ").", cause);
+        outage = new Outage(failure, System.nanoTime());
+        return failure;
     }
 }

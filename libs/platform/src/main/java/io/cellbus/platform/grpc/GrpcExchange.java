@@ -99,10 +99,10 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
     }
 
     private void reserve(int bytes) {
-        if (taken > 0 && isUnary()) {
+        if (taken > 0 && takesOneRequest()) {
             throw Reason.INVALID_ARGUMENT.because("This RPC takes one request.");
         }
-        if (intakeOver || !transport.requestMemory().tryReserve(bytes)) {
+        if (intakeOver || !transport.requestMemory(method.endpoint()).tryReserve(bytes)) {
             throw MemoryBudget.exhausted();
         }
         arrivingBytes = bytes;
@@ -130,7 +130,7 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
     }
 
     private void answered(int requestBytes, @Nullable Throwable cause) {
-        transport.requestMemory().release(requestBytes);
+        transport.requestMemory(method.endpoint()).release(requestBytes);
         unanswered--;
         if (cause == null) {
             finishIfDone();
@@ -150,21 +150,21 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
     private void stopIntake() {
         intakeOver = true;
         if (arrivingBytes != NONE) {
-            transport.requestMemory().release(arrivingBytes);
+            transport.requestMemory(method.endpoint()).release(arrivingBytes);
             stopArrival();
         }
     }
 
     private void endOfRequests() {
-        if (!intakeOver && (frames.inMessage() || (isUnary() && taken == 0))) {
+        if (!intakeOver && (frames.inMessage() || (takesOneRequest() && taken == 0))) {
             fail(Reason.INVALID_ARGUMENT.because("The call ended without a whole request."));
         }
         stopIntake();
         finishIfDone();
     }
 
-    private boolean isUnary() {
-        return method.endpoint().serving() instanceof Endpoint.Unary;
+    private boolean takesOneRequest() {
+        return !method.endpoint().rpc().method().isClientStreaming();
     }
 
     @Override
@@ -180,7 +180,7 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
         if (ended.future().isComplete()) {
             return Future.failedFuture(Transport.clientGone());
         }
-        return transport.send(response, reply.getSerializedSize(), () -> {
+        return transport.send(method.endpoint(), response, reply.getSerializedSize(), () -> {
             Buffer frame = Frames.encode(reply);
             if (last) {
                 Trailers.writeSuccess(response.trailers());

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,6 +169,7 @@ public final class Journal {
         connection
                 .preparedQuery(write)
                 .execute(parameters)
+                .timeout(Session.QUERY_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .onFailure(failure -> {
                     entries.forEach(entry -> entry.durable().tryFail(Failures.ofWrite(failure)));
                     session.end(failure);

@@ -28,8 +28,10 @@ import java.util.function.Consumer;
 public final class Session {
     public static final String SECRET_PREFIX = "cbr_";
 
+    /** Also for commits: a connection can be lost in silence while the heartbeat's lives on. */
+    public static final long QUERY_TIMEOUT_SECONDS = 30;
+
     private static final int READ_CONNECTIONS = 6;
-    private static final long QUERY_TIMEOUT_SECONDS = 30;
     private static final long MAX_BEAT_MILLIS = 500;
 
     private final long id = RandomIds.next();

@@ -51,8 +51,8 @@ final class RestMethod<Q extends Message, R extends Message> implements Handler<
         long startNanos = System.nanoTime();
         HttpServerRequest request = http.request().pause();
         HttpServerResponse response = http.response();
-        BodyReader reader =
-                new BodyReader(transport.vertx(), transport.requestMemory(), request, endpoint.maxRequestBytes());
+        BodyReader reader = new BodyReader(
+                transport.vertx(), transport.requestMemory(endpoint), request, endpoint.maxRequestBytes());
         Promise<Void> abandoned = Promise.promise();
         response.closeHandler(closed -> {
             if (!response.ended()) {
@@ -101,6 +101,7 @@ final class RestMethod<Q extends Message, R extends Message> implements Handler<
             return gone();
         }
         return transport.send(
+                endpoint,
                 response,
                 reply.expectedBytes(),
                 () -> response.putHeader(HttpHeaders.CONTENT_TYPE, RestRoutes.JSON)

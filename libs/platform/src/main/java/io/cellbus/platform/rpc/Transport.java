@@ -1,6 +1,7 @@
 package io.cellbus.platform.rpc;
 
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.platform.Futures;
@@ -22,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 public final class Transport {
     private final MemoryBudget requestMemory = MemoryBudget.ofHeap();
     private final MemoryBudget replyMemory = MemoryBudget.ofHeap();
+
+    /** Apart, so that callers without a token cannot crowd out those with one. */
+    private final MemoryBudget anonymousMemory = new MemoryBudget(4 * Limits.MIB);
+
     private final Vertx vertx;
     private final Authenticator authenticator;
     private final MeterRegistry metrics;
@@ -44,8 +49,8 @@ public final class Transport {
         return vertx;
     }
 
-    public MemoryBudget requestMemory() {
-        return requestMemory;
+    public MemoryBudget requestMemory(Endpoint<?, ?> endpoint) {
+        return endpoint.anonymous() ? anonymousMemory : requestMemory;
     }
 
     public Gate gateFor(Endpoint<?, ?> endpoint) {
@@ -53,8 +58,10 @@ public final class Transport {
     }
 
     /** Renders and writes a reply within the budget, and cuts off a client that does not read it. */
-    public Future<Void> send(HttpServerResponse response, long bytes, Supplier<Future<Void>> write) {
-        if (!replyMemory.tryReserve(bytes)) {
+    public Future<Void> send(
+            Endpoint<?, ?> endpoint, HttpServerResponse response, long bytes, Supplier<Future<Void>> write) {
+        MemoryBudget memory = endpoint.anonymous() ? anonymousMemory : replyMemory;
+        if (!memory.tryReserve(bytes)) {
             return Future.failedFuture(MemoryBudget.exhausted().withStored(Stored.UNKNOWN));
         }
         Future<Void> written = Futures.attempt(write);
@@ -62,7 +69,7 @@ public final class Transport {
             long timer = vertx.setTimer(MemoryBudget.transferMillis(bytes), late -> response.reset());
             written.onComplete(done -> vertx.cancelTimer(timer));
         }
-        return written.onComplete(done -> replyMemory.release(bytes));
+        return written.onComplete(done -> memory.release(bytes));
     }
 
     public CallMeter meterFor(Endpoint<?, ?> endpoint, String protocol) {
