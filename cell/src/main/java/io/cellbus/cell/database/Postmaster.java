@@ -26,7 +26,6 @@ record Postmaster(Programs programs, Path cluster) {
             "shared_buffers=512MB",
             "max_wal_size=4GB",
             "wal_buffers=64MB",
-            "wal_init_zero=off",
             "jit=off",
             "timezone=UTC",
             "log_checkpoints=off");

@@ -1,5 +1,7 @@
 package io.cellbus.fluxdb.objects;
 
+import java.nio.file.FileStore;
+import com.sun.nio.file.ExtendedOpenOption;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -29,14 +31,25 @@ public final class DirectoryStore implements ObjectStore {
 
     /**
      * The kernel needs bytes off the heap, and the JDK would keep a copy as large as the largest call for each thread.
-     * A chunk this size bounds that memory and is still in the CPU's cache when the kernel takes it.
+     * Chunks bound that memory.
      */
-    private static final int CHUNK_BYTES = 256 * 1024;
+    private static final int READ_CHUNK_BYTES = 256 * 1024;
+
+    private static final int WRITE_CHUNK_BYTES = 2 * 1024 * 1024;
+
+    /** Large objects bypass the page cache: filling it costs more CPU than all the rest of a bulk publish. */
+    private static final int MIN_DIRECT_BYTES = 512 * 1024;
+
+    private static final int BLOCK_BYTES = 4096;
+
+    /** Others refuse direct writes, or gain nothing from them. */
+    private static final Set<String> DIRECT_FILE_SYSTEMS = Set.of("ext4", "xfs");
 
     private static final int MAX_REMEMBERED_DIRECTORIES = 16 * 1024;
 
     private final Path root;
     private final Sync sync;
+    private final boolean takesDirectWrites;
 
     /** Directories that this process made durable. One that merely exists may be the unsynced work of another put. */
     private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
@@ -52,6 +65,8 @@ public final class DirectoryStore implements ObjectStore {
     DirectoryStore(Path root, Sync sync) throws IOException {
         this.root = Files.createDirectories(root).toRealPath();
         this.sync = sync;
+        FileStore disk = Files.getFileStore(this.root);
+        this.takesDirectWrites = DIRECT_FILE_SYSTEMS.contains(disk.type()) && BLOCK_BYTES % disk.getBlockSize() == 0;
         if (!Files.isWritable(this.root)) {
             throw new IOException("Cannot write to the object store's directory " + root + ": fix its permissions");
         }
@@ -67,9 +82,16 @@ public final class DirectoryStore implements ObjectStore {
     public void put(String name, List<ByteBuffer> parts) throws IOException {
         Path file = resolve(name);
         makeDurable(parentOf(file));
-        FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE);
+        long size = parts.stream().mapToLong(ByteBuffer::remaining).sum();
+        boolean direct = takesDirectWrites && size >= MIN_DIRECT_BYTES;
+        FileChannel channel = direct
+                ? FileChannel.open(file, CREATE_NEW, WRITE, ExtendedOpenOption.DIRECT)
+                : FileChannel.open(file, CREATE_NEW, WRITE);
         try (channel) {
-            write(parts, channel);
+            write(parts, channel, direct ? BLOCK_BYTES : 1);
+            if (direct) {
+                channel.truncate(size);
+            }
             sync.force(file, channel);
         } catch (IOException e) {
             // A full disk is the usual cause, so give the space back.
@@ -85,7 +107,7 @@ public final class DirectoryStore implements ObjectStore {
         try (FileChannel channel = FileChannel.open(resolve(name), READ)) {
             byte[] bytes = new byte[length];
             for (int done = 0; done < length; ) {
-                ByteBuffer next = ByteBuffer.wrap(bytes, done, Math.min(CHUNK_BYTES, length - done));
+                ByteBuffer next = ByteBuffer.wrap(bytes, done, Math.min(READ_CHUNK_BYTES, length - done));
                 int count = channel.read(next, position + done);
                 if (count < 0) {
                     throw ObjectRules.tooShort(name, position, length);
@@ -120,9 +142,9 @@ public final class DirectoryStore implements ObjectStore {
         return "directory " + root;
     }
 
-    private void write(List<ByteBuffer> parts, FileChannel channel) throws IOException {
-        ByteBuffer chunk =
-                Objects.requireNonNullElseGet(idleChunks.poll(), () -> ByteBuffer.allocateDirect(CHUNK_BYTES));
+    /** Pads what it writes to a multiple of {@code alignment}. */
+    private void write(List<ByteBuffer> parts, FileChannel channel, int alignment) throws IOException {
+        ByteBuffer chunk = Objects.requireNonNullElseGet(idleChunks.poll(), DirectoryStore::newChunk);
         try {
             for (ByteBuffer part : parts) {
                 for (int from = part.position(); from < part.limit(); ) {
@@ -134,10 +156,17 @@ public final class DirectoryStore implements ObjectStore {
                     }
                 }
             }
+            chunk.put(new byte[Math.floorMod(-chunk.position(), alignment)]);
             drain(chunk, channel);
         } finally {
             idleChunks.add(chunk.clear());
         }
+    }
+
+    private static ByteBuffer newChunk() {
+        return ByteBuffer.allocateDirect(WRITE_CHUNK_BYTES + BLOCK_BYTES)
+                .alignedSlice(BLOCK_BYTES)
+                .slice(0, WRITE_CHUNK_BYTES);
     }
 
     private static void drain(ByteBuffer chunk, FileChannel channel) throws IOException {
