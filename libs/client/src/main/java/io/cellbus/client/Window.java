@@ -21,7 +21,7 @@ final class Window {
     private long lentMessages;
     private long lentBytes;
     private long messagesInHand;
-    private long creditsOwed;
+    private int finishedUntold;
 
     Window(ConsumerOptions options) {
         maxBytes = options.maxBytes();
@@ -32,7 +32,6 @@ final class Window {
 
     void took(int messages) {
         messagesInHand += messages;
-        creditsOwed += messages;
     }
 
     /** A thread has no work. If the window is full all the same, a few slow keys fill it, and must not hold up others. */
@@ -44,6 +43,7 @@ final class Window {
 
     void giveBack(int messages, long bytes) {
         messagesInHand -= messages;
+        finishedUntold += messages;
         lentMessages -= messages;
         lentBytes -= bytes;
     }
@@ -59,25 +59,20 @@ final class Window {
         return (size - lentMessages) * LOTS >= size || (maxBytes - lentBytes) * LOTS >= maxBytes;
     }
 
+    /** The cell may be waiting to hear that nothing is in hand, even when the window has no credit to spare. */
     boolean hasAny() {
-        return freeMessages() > 0 || lentBytes < maxBytes;
+        return size > lentMessages || lentBytes < maxBytes || (messagesInHand == 0 && finishedUntold > 0);
     }
 
-    /**
-     * The window shrinks by keeping credits. But the cell takes a kept credit for a held message, and may wait for
-     * the consumer to drain, so all go back once nothing is in hand.
-     */
-    private int freeMessages() {
-        return (int) Math.max(size - lentMessages, messagesInHand == 0 ? creditsOwed : 0);
-    }
-
-    /** Lends all that is free. */
+    /** Lends all that is free. The window shrinks by keeping credits. */
     ReceiveRequest.Builder lend() {
-        int messages = freeMessages();
-        long bytes = maxBytes - lentBytes;
-        lentMessages += messages;
-        creditsOwed = Math.max(0, creditsOwed - messages);
+        ReceiveRequest.Builder credits = ReceiveRequest.newBuilder()
+                .setCreditMessages((int) Math.max(0, size - lentMessages))
+                .setCreditBytes(maxBytes - lentBytes)
+                .setFinishedMessages(finishedUntold);
+        lentMessages += credits.getCreditMessages();
         lentBytes = maxBytes;
-        return ReceiveRequest.newBuilder().setCreditMessages(messages).setCreditBytes(bytes);
+        finishedUntold = 0;
+        return credits;
     }
 }

@@ -115,15 +115,17 @@ class HoldingsTest {
     }
 
     @Test
-    void aShrunkWindowReturnsEveryCreditOnceNothingIsInHand() {
+    void aShrunkWindowKeepsCreditsAndStillReportsEveryFinishedMessage() {
         window.paced(1000, 1000);
         assertThat(window.lend().getCreditMessages()).isEqualTo(8);
         window.took(8);
         window.paced(1, Duration.ofMinutes(1).toNanos());
         window.giveBack(7, 0);
-        assertThat(window.lend().getCreditMessages()).isEqualTo(1);
+        assertThat(window.lend())
+                .returns(1, credits -> credits.getCreditMessages())
+                .returns(7, credits -> credits.getFinishedMessages());
         window.giveBack(1, 0);
-        assertThat(window.lend().getCreditMessages()).isEqualTo(7);
+        assertThat(window.lend().getFinishedMessages()).isEqualTo(1);
     }
 
     @Property(tries = 500, seed = "11")

@@ -60,7 +60,8 @@ final class ReceiveStream implements Endpoint.Handler<ReceiveRequest, Void> {
         }
         creditMessages += request.getCreditMessages();
         creditBytes = Math.min(MAX_CREDIT, creditBytes + Math.min(MAX_CREDIT, request.getCreditBytes()));
-        heldMessages = Math.max(0, heldMessages - request.getCreditMessages());
+        int finished = request.hasFinishedMessages() ? request.getFinishedMessages() : request.getCreditMessages();
+        heldMessages = Math.max(0, heldMessages - finished);
         pullIfAllowed();
         return Future.succeededFuture();
     }

@@ -12,25 +12,35 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
-/** Turns protobuf messages into gRPC's length-prefixed frames and back, copying their bytes fields once at most. */
+/** Turns protobuf messages into gRPC's length-prefixed frames and back, without copying large bytes fields. */
 public final class Frames {
     public static final String CONTENT_TYPE = "application/grpc";
 
     static final int PREFIX_BYTES = 5;
+
+    private static final int LARGE_BYTES = 64 * 1024;
 
     private Frames() {}
 
     @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.
     public static Buffer encode(Message message) {
         int size = message.getSerializedSize();
-        byte[] frame = new byte[PREFIX_BYTES + size];
+        byte[] frame = new byte[PREFIX_BYTES + (size < LARGE_BYTES ? size : 0)];
         ByteBuffer.wrap(frame).putInt(1, size);
         try {
-            message.writeTo(CodedOutputStream.newInstance(frame, PREFIX_BYTES, size));
+            if (size < LARGE_BYTES) {
+                message.writeTo(CodedOutputStream.newInstance(frame, PREFIX_BYTES, size));
+                return Buffer.buffer(Unpooled.wrappedBuffer(frame));
+            }
+            Pieces pieces = new Pieces();
+            pieces.write(frame);
+            CodedOutputStream output = CodedOutputStream.newInstance(pieces, Pieces.BUFFER_BYTES);
+            message.writeTo(output);
+            output.flush();
+            return Buffer.buffer(pieces.joined());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Buffer.buffer(Unpooled.wrappedBuffer(frame));
     }
 
     /** The result's bytes fields share the array. */
