@@ -56,7 +56,7 @@ abstract class ObjectStoreContract {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 65_536, 262_143, 262_144, 262_145, 33 * 1024 * 1024})
+    @ValueSource(ints = {1, 65_536, 262_143, 262_144, 262_145, 524_289, 2_097_152, 2_097_153, 33 * 1024 * 1024})
     void readsAnyRangeOfAnObjectCutIntoAnyParts(int size) throws IOException {
         Random random = new Random(size);
         byte[] bytes = randomBytes(size, size);
