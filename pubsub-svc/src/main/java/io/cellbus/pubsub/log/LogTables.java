@@ -37,7 +37,8 @@ final class LogTables {
 
     /** Commits the rows together, but for those of the returned partitions, whose leases are gone. */
     Future<Set<LeaseKey>> append(List<BatchRow> rows, List<UUID> completedObjects) {
-        Tuple parameters = new Columns<>(Tuple.of(session.id()).addArrayOfUUID(completedObjects.toArray(UUID[]::new)), rows)
+        Tuple parameters = new Columns<>(
+                        Tuple.of(session.id()).addArrayOfUUID(completedObjects.toArray(UUID[]::new)), rows)
                 .longs(row -> row.partition().resource())
                 .ints(row -> row.partition().part())
                 .longs(BatchRow::endOffset)
