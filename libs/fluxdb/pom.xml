@@ -10,6 +10,13 @@
   <artifactId>cellbus-fluxdb</artifactId>
   <description>The persistence layer: the messages database and the object store.</description>
 
+  <properties>
+    <!-- The JDK offers direct I/O only in jdk.unsupported, and javac warns of that without these and the plugin settings below. -->
+    <maven.compiler.release/>
+    <maven.compiler.source>25</maven.compiler.source>
+    <maven.compiler.target>25</maven.compiler.target>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.vertx</groupId>
@@ -30,6 +37,15 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <forceLegacyJavacApi>true</forceLegacyJavacApi>
+          <compilerArgs combine.children="append">
+            <arg>-XDignore.symbol.file</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>io.smallrye</groupId>
         <artifactId>jandex-maven-plugin</artifactId>
