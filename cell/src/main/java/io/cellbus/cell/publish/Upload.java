@@ -84,7 +84,9 @@ final class Upload {
         } catch (CellbusException e) {
             also = e.reason() == cause.reason() ? "" : " Also, " + e.getMessage();
         }
-        String outcome = stored() == 0 ? " Nothing was stored" : " Stored " + count(stored(), "line") + " before that";
+        // After a failed send, later lines may have got through where earlier ones did not.
+        String which = hasFailed() ? ", perhaps not the first ones" : " before that";
+        String outcome = stored() == 0 ? " Nothing was stored" : " Stored " + count(stored(), "line") + which;
         String doubt = unknown.sum() == 0 ? "." : ", but " + count(unknown.sum(), "more line") + " may have been.";
         return cause.reason().because(cause.getMessage() + also + outcome + doubt, cause);
     }

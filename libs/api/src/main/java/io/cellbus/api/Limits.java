@@ -37,6 +37,8 @@ public final class Limits {
     /** What is kept of the error that a nack gives. */
     public static final int ERROR_CHARS = 1000;
 
+    public static final Duration RETRY_DELAY = Duration.ofDays(7);
+
     public static final int PARTITIONS = 1024;
     public static final int NAME_LENGTH = 200;
 
@@ -46,7 +48,15 @@ public final class Limits {
     /** A partition remembers a silent producer this long, so a batch must not be retried any later. */
     public static final Duration PRODUCER_MEMORY = Duration.ofMinutes(15);
 
+    private static final long TRANSFER_GRACE_MILLIS = 30_000;
+    private static final long SLOWEST_BYTES_PER_MILLI = 256;
+
     private Limits() {}
+
+    /** How long a peer may take to send or read this much. */
+    public static long transferMillis(long bytes) {
+        return TRANSFER_GRACE_MILLIS + bytes / SLOWEST_BYTES_PER_MILLI;
+    }
 
     public static void requireBytes(String what, long bytes, int limit) {
         if (bytes > limit) {

@@ -43,6 +43,7 @@ final class Holdings {
     private int running;
     private long acked;
     private long unconfirmed;
+    private boolean hung;
 
     Holdings(ConsumerOptions options, LongSupplier nanoClock) {
         this.options = options;
@@ -62,6 +63,11 @@ final class Holdings {
     /** Messages that have a verdict which the cell has not confirmed. */
     long unconfirmed() {
         return unconfirmed;
+    }
+
+    /** Whether maxHold passed with every thread busy, and none has returned since. More messages would only wait. */
+    boolean hung() {
+        return hung;
     }
 
     boolean reachedStop() {
@@ -112,6 +118,7 @@ final class Holdings {
 
     void ack(Claim claim) {
         running--;
+        hung = false;
         acked++;
         note(Verdict.ACK, Objects.requireNonNull(claim.parcel), claim.index, claim.message());
     }
@@ -119,6 +126,7 @@ final class Holdings {
     /** {@code why} holds the error and the delay. */
     void nack(Claim claim, Settlement.Builder why) {
         running--;
+        hung = false;
         Parcel parcel = Objects.requireNonNull(claim.parcel);
         parcel.failStrand(claim.message());
         nacks.add(parcel.leaseOf(claim.index).nack(claim.message().offset(), why));
@@ -189,6 +197,7 @@ final class Holdings {
             long heldNanos = now - parcel.arrivalNanos();
             if (heldNanos > options.maxHold().toNanos()) {
                 releaseUntried(parcel);
+                hung = running == options.concurrency();
             } else if (heldNanos >= age.toNanos()) {
                 parcel.leases().forEach(lease -> lease.addExtension(rulings));
             }

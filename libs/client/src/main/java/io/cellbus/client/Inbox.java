@@ -89,7 +89,9 @@ final class Inbox {
     }
 
     private boolean mayLend() {
-        return !stopping && holdings.unconfirmed() <= (long) UNCONFIRMED_WINDOWS * options.maxMessages();
+        return !stopping
+                && !holdings.hung()
+                && holdings.unconfirmed() <= (long) UNCONFIRMED_WINDOWS * options.maxMessages();
     }
 
     /** Starts the credits afresh, for a new stream. */
@@ -127,6 +129,10 @@ final class Inbox {
 
     boolean allConfirmed() {
         return locked(() -> holdings.unconfirmed() == 0);
+    }
+
+    boolean handlersRunning() {
+        return locked(() -> holdings.running() > 0);
     }
 
     List<Ruling> extensions(Duration age) {

@@ -5,6 +5,7 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.v1.Deliveries;
 import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.Order;
 import io.cellbus.api.v1.ReceiveRequest;
 import io.cellbus.client.Lease.Ruling;
 import io.cellbus.client.transport.Call;
@@ -14,6 +15,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer's work on the event loop: it keeps the Receive stream open, gives credits and extends leases. */
@@ -37,6 +39,8 @@ final class Intake {
     private @Nullable Call<ReceiveRequest, Deliveries> stream;
     private long extendMillis;
     private long extendTimer = -1;
+    private long brokenNanos;
+    private boolean ordered;
     private boolean finishing;
 
     Intake(
@@ -66,13 +70,19 @@ final class Intake {
             return;
         }
         // A restarted cell would deliver again what is handled but not yet acknowledged.
-        if (!inbox.allConfirmed()) {
+        if (!inbox.allConfirmed() || awaitsHandlers()) {
             vertx.setTimer(CONFIRMATION_POLL_MILLIS, id -> open());
             return;
         }
         Window window = new Window(options);
         stream = connection.open(SubscriptionRpcs.RECEIVE, deliveries -> received(deliveries, window), this::broken);
         send(inbox.open(window).setSubscription(subscription.getName()));
+    }
+
+    /** Nor may it hand another thread a key that one is still working on. A stuck handler gets one ack timeout. */
+    private boolean awaitsHandlers() {
+        long waitedMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - brokenNanos);
+        return ordered && waitedMillis < extendMillis * EXTENSIONS_PER_TIMEOUT && inbox.handlersRunning();
     }
 
     private void giveCredits() {
@@ -93,6 +103,7 @@ final class Intake {
         if (deliveries.getDeliveriesCount() == 0) {
             return;
         }
+        ordered = deliveries.getOrder() == Order.KEY || deliveries.getOrder() == Order.PARTITION;
         try {
             inbox.add(new Parcel(deliveries, options.concurrency() > 1, window, System.nanoTime()));
         } catch (RuntimeException e) {
@@ -122,6 +133,7 @@ final class Intake {
 
     private void broken(CellbusException failure) {
         stream = null;
+        brokenNanos = System.nanoTime();
         if (finishing) {
             ended.complete(null);
         } else if (failure.reason().retryable()) {

@@ -43,6 +43,22 @@ class HoldingsTest {
     }
 
     @Test
+    void aConsumerIsHungFromMaxHoldUntilAHandlerReturns() {
+        Holdings holdings = holding(Batches.deliveries(Order.NONE).addDeliveries(Batches.delivery(0, "..")), false);
+        Claim claim = new Claim();
+        holdings.advance(claim);
+        holdings.extensions(Duration.ZERO);
+        assertThat(holdings.hung()).isFalse();
+
+        now += OPTIONS.maxHold().toNanos() + 1;
+        holdings.extensions(Duration.ZERO);
+        assertThat(holdings.hung()).isTrue();
+
+        holdings.ack(claim);
+        assertThat(holdings.hung()).isFalse();
+    }
+
+    @Test
     void onlyTheDeliveredRangesAreHandledAndTheirAcksMerge() {
         Holdings holdings = holding(
                 Batches.deliveries(Order.NONE)

@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.catalog;
 
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Order;
 import io.cellbus.api.v1.Start;
@@ -13,7 +14,6 @@ import java.time.Duration;
 public final class SubscriptionSpecs {
     public static final long MIN_ACK_TIMEOUT_MILLIS = 100;
     public static final Duration MAX_ACK_TIMEOUT = Duration.ofHours(12);
-    public static final Duration MAX_DELAY = Duration.ofDays(7);
 
     private static final int MAX_ATTEMPTS = 1_000_000;
     private static final Subscription DEFAULTS = Subscription.newBuilder()
@@ -40,8 +40,8 @@ public final class SubscriptionSpecs {
             throw Reason.INVALID_ARGUMENT.because("maxAttempts must be from 1 to " + MAX_ATTEMPTS + ".");
         }
         Durations.millisWithin("ackTimeout", spec.getAckTimeout(), MIN_ACK_TIMEOUT_MILLIS, MAX_ACK_TIMEOUT);
-        long min = Durations.millisWithin("minBackoff", spec.getMinBackoff(), 0, MAX_DELAY);
-        long max = Durations.millisWithin("maxBackoff", spec.getMaxBackoff(), 0, MAX_DELAY);
+        long min = Durations.millisWithin("minBackoff", spec.getMinBackoff(), 0, Limits.RETRY_DELAY);
+        long max = Durations.millisWithin("maxBackoff", spec.getMaxBackoff(), 0, Limits.RETRY_DELAY);
         // Setting one bound moves the other's default out of its way.
         if (min > max && !requested.hasMaxBackoff()) {
             spec.setMaxBackoff(spec.getMinBackoff());

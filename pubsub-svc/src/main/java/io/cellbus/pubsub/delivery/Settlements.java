@@ -61,7 +61,7 @@ final class Settlements {
                                 settlement.getDuration(),
                                 SubscriptionSpecs.MIN_ACK_TIMEOUT_MILLIS,
                                 SubscriptionSpecs.MAX_ACK_TIMEOUT)
-                        : Durations.millisWithin("delay", settlement.getDuration(), 0, SubscriptionSpecs.MAX_DELAY));
+                        : Durations.millisWithin("delay", settlement.getDuration(), 0, Limits.RETRY_DELAY));
     }
 
     /** {@code epochEnds} says how far each epoch reaches in the log as it is now. */

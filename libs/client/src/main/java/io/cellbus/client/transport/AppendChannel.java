@@ -12,7 +12,6 @@ import io.cellbus.api.v1.Stored;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class AppendChannel {
     private static final int REQUEST_BYTES = Limits.MIB;
-    private static final Duration STALL = Duration.ofSeconds(30);
+    private static final long CHECK_MILLIS = 5000;
 
     private record Queued(BatchAppend append, Promise<AppendResult> result) {}
 
@@ -65,8 +64,9 @@ public final class AppendChannel {
         private final Map<Long, Promise<AppendResult>> unanswered = new LinkedHashMap<>();
         private final Call<AppendRequest, AppendResponse> call =
                 connection.open(TopicRpcs.APPEND, this::answered, this::ended);
-        private final long stallTimer = vertx.setPeriodic(STALL.toMillis(), id -> checkProgress());
-        private boolean stalling;
+        private final long stallTimer = vertx.setPeriodic(CHECK_MILLIS, id -> checkProgress());
+        private long silentMillis = -1;
+        private long largestRequestBytes;
 
         void sendRequest() {
             AppendRequest.Builder request = AppendRequest.newBuilder().setWorkspace(workspace);
@@ -80,11 +80,13 @@ public final class AppendChannel {
                 request.addAppends(next.append());
                 unanswered.put(next.append().getTag(), next.result());
             }
-            call.send(request.build());
+            AppendRequest built = request.build();
+            largestRequestBytes = Math.max(largestRequestBytes, built.getSerializedSize());
+            call.send(built);
         }
 
         private void answered(AppendResponse response) {
-            stalling = false;
+            silentMillis = -1;
             for (AppendResult result : response.getResultsList()) {
                 Promise<AppendResult> promise = unanswered.remove(result.getTag());
                 if (promise != null && result.hasProblem()) {
@@ -97,10 +99,16 @@ public final class AppendChannel {
 
         /** A server can answer pings and still take no data, which would pile up here. */
         private void checkProgress() {
-            if (stalling) {
-                call.abort(Reason.UNAVAILABLE.because("The cell answered no append for " + STALL.toSeconds() + " s."));
+            if (unanswered.isEmpty()) {
+                largestRequestBytes = 0;
+                return;
             }
-            stalling = !unanswered.isEmpty();
+            // The silence is counted from the first check that finds it.
+            silentMillis = silentMillis < 0 ? 0 : silentMillis + CHECK_MILLIS;
+            if (silentMillis >= Limits.transferMillis(largestRequestBytes)) {
+                call.abort(
+                        Reason.UNAVAILABLE.because("The cell answered no append for " + silentMillis / 1000 + " s."));
+            }
         }
 
         private void ended(CellbusException cause) {

@@ -2,6 +2,7 @@ package io.cellbus.platform.grpc;
 
 import com.google.protobuf.Message;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.FrameReader;
 import io.cellbus.api.grpc.Frames;
@@ -94,7 +95,7 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
         if (arrivingBytes != NONE && arrivalTimer == NONE) {
             arrivalTimer = transport
                     .vertx()
-                    .setTimer(MemoryBudget.transferMillis(arrivingBytes), late -> fail(MemoryBudget.tooSlow()));
+                    .setTimer(Limits.transferMillis(arrivingBytes), late -> fail(MemoryBudget.tooSlow()));
         }
     }
 

@@ -65,7 +65,7 @@ final class BodyReader {
         }
         if (resize(expected)) {
             long timer = vertx.setTimer(
-                    MemoryBudget.transferMillis(expected == 0 ? maxBytes : expected),
+                    Limits.transferMillis(expected == 0 ? maxBytes : expected),
                     late -> body.tryFail(MemoryBudget.tooSlow()));
             body.future().onComplete(done -> vertx.cancelTimer(timer));
             request.handler(this::append)

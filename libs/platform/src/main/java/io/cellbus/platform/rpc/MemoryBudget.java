@@ -12,9 +12,6 @@ public final class MemoryBudget {
     /** What tracking a message costs, so that a flood of empty ones is bounded too. */
     private static final int OVERHEAD_BYTES = Limits.KIB;
 
-    private static final long GRACE_MILLIS = 30_000;
-    private static final long SLOWEST_BYTES_PER_MILLI = 256;
-
     private final long capacity;
     private final AtomicLong reserved = new AtomicLong();
 
@@ -25,11 +22,6 @@ public final class MemoryBudget {
     /** A share of the heap, with room for the largest request in any case. */
     public static MemoryBudget ofHeap() {
         return new MemoryBudget(Math.max(Runtime.getRuntime().maxMemory() / 8, Limits.REQUEST_BYTES * 5L / 4));
-    }
-
-    /** How long a peer may take to send or read this much, and so keep it reserved. */
-    public static long transferMillis(long bytes) {
-        return GRACE_MILLIS + bytes / SLOWEST_BYTES_PER_MILLI;
     }
 
     public static CellbusException exhausted() {

@@ -66,7 +66,7 @@ public final class Transport {
         }
         Future<Void> written = Futures.attempt(write);
         if (!written.isComplete()) {
-            long timer = vertx.setTimer(MemoryBudget.transferMillis(bytes), late -> response.reset());
+            long timer = vertx.setTimer(Limits.transferMillis(bytes), late -> response.reset());
             written.onComplete(done -> vertx.cancelTimer(timer));
         }
         return written.onComplete(done -> memory.release(bytes));
