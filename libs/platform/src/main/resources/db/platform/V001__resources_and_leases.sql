@@ -54,9 +54,9 @@ $$;
 
 -- Raises unless the session is alive, and keeps it so until the commit. A restart of the database ends every
 -- session, since the server that came back may be a standby without the last commits. Returns the positions,
--- from 1, of the given leases that the session does not hold.
+-- from 1, of the given leases that the session does not hold. It is planned under its caller's settings.
 CREATE FUNCTION ${schema}.fence(me bigint, resources bigint[], parts integer[]) RETURNS integer[]
-LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql AS $$
 DECLARE
     lost integer[];
 BEGIN

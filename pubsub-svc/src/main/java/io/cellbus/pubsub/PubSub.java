@@ -14,6 +14,7 @@ import io.cellbus.platform.resource.Resource;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.delivery.Dispatchers;
 import io.cellbus.pubsub.log.Logs;
+import io.cellbus.pubsub.log.Sweeper;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -24,6 +25,7 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.time.InstantSource;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.health.HealthCheck;
@@ -38,18 +40,21 @@ final class PubSub {
     private final Catalog catalog;
     private final ObjectStore store;
     private final MeterRegistry metrics;
+    private final Duration deletionGrace;
     private final Replica<Broker> replica;
 
     PubSub(Vertx vertx, Config config, Database database, ObjectStore store, Catalog catalog, MeterRegistry metrics) {
         this.catalog = catalog;
         this.store = store;
         this.metrics = metrics;
+        this.deletionGrace = config.getValue("cellbus.deletion-grace", Duration.class);
         this.replica = new Replica<>(vertx, database, ReplicaSettings.of(Catalog.SCHEMA, config), this::newBroker);
     }
 
     private Broker newBroker(Session session) {
         catalog.forget();
         session.onCatalogChange(catalog::forget);
+        new Sweeper(session, store, deletionGrace).start();
         InstantSource clock = InstantSource.system();
         Journal journal = new Journal(session);
         Logs logs = new Logs(session, journal, store, clock, metrics);

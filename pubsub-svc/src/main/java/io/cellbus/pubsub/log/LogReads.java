@@ -29,7 +29,7 @@ public record LogReads(
             if (offset >= end || forwarded) {
                 return Future.succeededFuture(response.build());
             }
-            return logs.read(key(), offset, maxBytes).map(batches -> {
+            return logs.read(key(), offset, maxBytes, end).map(batches -> {
                 for (LogBatch batch : batches) {
                     response.addBatches(batch.whole()).setEndOffset(Math.max(end, batch.endOffset()));
                 }

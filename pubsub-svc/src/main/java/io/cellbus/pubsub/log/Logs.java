@@ -42,6 +42,7 @@ public final class Logs {
     private final Leases<PartitionLog> leases;
     private final Appender appender;
     private final BatchLoader loader;
+    private final ReadAhead readAhead;
     private final Map<FetchRequest, Future<Void>> remoteWaits = new HashMap<>();
     private final BatchCache cache =
             new BatchCache(Math.min(MAX_CACHE_BYTES, Runtime.getRuntime().maxMemory() / 16));
@@ -57,8 +58,9 @@ public final class Logs {
         this.appender =
                 new Appender(session, tables, new Uploader(session.context(), tables, store, clock), leases, metrics);
         this.loader = new BatchLoader(session.context(), tables, store);
+        this.readAhead = new ReadAhead(loader);
+        session.every(EXPIRY_INTERVAL_MILLIS, readAhead::clear);
         session.every(EXPIRY_INTERVAL_MILLIS, () -> leases.allOwned().forEach(log -> log.expire(clock.millis())));
-        new Sweeper(session, store).start();
     }
 
     public static LeaseKey key(Resource<Topic> topic, int partition) {
@@ -177,9 +179,9 @@ public final class Logs {
     }
 
     /** Batches from the one that holds the offset, for a reader that takes them whole and moves on. */
-    public Future<List<LogBatch>> read(LeaseKey partition, long offset, int maxBytes) {
+    public Future<List<LogBatch>> read(LeaseKey partition, long offset, int maxBytes, long endOffset) {
         List<LogBatch> run = cache.run(partition, offset, maxBytes);
-        return run.isEmpty() ? loader.load(partition, offset, maxBytes) : Future.succeededFuture(run);
+        return run.isEmpty() ? readAhead.read(partition, offset, maxBytes, endOffset) : Future.succeededFuture(run);
     }
 
     /** The batch that holds an offset below the end. Those after it are cached too, up to {@code aheadBytes}. */

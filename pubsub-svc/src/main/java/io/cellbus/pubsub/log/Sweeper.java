@@ -6,6 +6,7 @@ import io.cellbus.platform.lease.Session;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.sqlclient.Tuple;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
@@ -18,15 +19,16 @@ import org.jboss.logging.Logger;
  * Frees what deleted topics and subscriptions left behind, and objects whose upload was never committed. Every step
  * can be repeated, so all replicas run it and a crash loses nothing. For the session's context only.
  */
-final class Sweeper {
+public final class Sweeper {
     private static final Logger LOG = Logger.getLogger(Sweeper.class);
-    private static final long INTERVAL_MILLIS = 30_000;
+    private static final int ROUNDS_PER_GRACE = 4;
     private static final int ROWS_AT_ONCE = 2000;
 
     private record Loose(UUID object, boolean referenced) {}
 
     private final Session session;
     private final ObjectStore store;
+    private final long graceMillis;
 
     /** Purged a round after they are first found gone, by when no write to them is under way. */
     private Set<Long> goneTopics = Set.of();
@@ -34,14 +36,16 @@ final class Sweeper {
     private int roundsToSearch;
     private boolean sweeping;
 
-    Sweeper(Session session, ObjectStore store) {
+    /** An object is deleted no sooner than {@code grace} after its last reference goes. */
+    public Sweeper(Session session, ObjectStore store, Duration grace) {
+        this.graceMillis = grace.toMillis();
         this.session = session;
         this.store = store;
     }
 
-    void start() {
+    public void start() {
         session.onCatalogChange(() -> roundsToSearch = 2);
-        session.every(INTERVAL_MILLIS, () -> {
+        session.every(Math.max(1, graceMillis / ROUNDS_PER_GRACE), () -> {
             if (!sweeping) {
                 sweeping = true;
                 purgeDeleted()
@@ -96,11 +100,11 @@ final class Sweeper {
         return session.query("""
                         SELECT object, EXISTS (SELECT FROM pubsub.batch b WHERE b.object = l.object)
                         FROM pubsub.loose_object l
-                        WHERE since < now() - interval '2 minutes'
+                        WHERE since < now() - $2::bigint * interval '1 millisecond'
                           AND NOT EXISTS (SELECT FROM pubsub.loose_object r JOIN pubsub.holder h ON h.id = r.holder
                                           WHERE r.object = l.object)
                         LIMIT $1
-                        """, Tuple.of(ROWS_AT_ONCE))
+                        """, Tuple.of(ROWS_AT_ONCE, graceMillis))
                 .map(rows -> LogTables.each(rows, row -> new Loose(row.getUUID(0), row.getBoolean(1))))
                 .compose(loose -> loose.isEmpty()
                         ? Future.succeededFuture()
@@ -120,7 +124,7 @@ final class Sweeper {
                         },
                         false)
                 .compose(objects -> session.query(
-                        "DELETE FROM pubsub.loose_object WHERE object = ANY ($1) AND since < now() - interval '2 minutes'",
-                        Tuple.tuple().addArrayOfUUID(objects)));
+                        "DELETE FROM pubsub.loose_object WHERE object = ANY ($1) AND since < now() - $2::bigint * interval '1 millisecond'",
+                        Tuple.tuple().addArrayOfUUID(objects).addLong(graceMillis)));
     }
 }
