@@ -4,12 +4,14 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.stored.ProducerEntry;
+import io.cellbus.api.v1.AppendResult;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 
 /** What each producer last stored in one partition, which tells a new batch from a retry and from one out of turn. */
 final class Producers {
@@ -19,12 +21,14 @@ final class Producers {
 
     record Next() implements Standing {}
 
-    record Retry(long firstOffset) implements Standing {}
+    /** The first answer is kept if it named duplicates, whose ids may leave the window before the retry comes. */
+    record Retry(long firstOffset, @Nullable AppendResult answer) implements Standing {}
 
     /** A sequence that the producer has moved past, and whose offsets are not known. */
     record Passed() implements Standing {}
 
-    private record Sent(long sequence, long firstOffset) {}
+    private record Sent(
+            long sequence, long firstOffset, @Nullable AppendResult answer) {}
 
     private static final class History {
         final int epoch;
@@ -57,7 +61,7 @@ final class Producers {
             if (producer.sequence() <= last) {
                 return history.sent.stream()
                         .filter(sent -> sent.sequence() == producer.sequence())
-                        .<Standing>map(sent -> new Retry(sent.firstOffset()))
+                        .<Standing>map(sent -> new Retry(sent.firstOffset(), sent.answer()))
                         .findAny()
                         .orElseGet(Passed::new);
             }
@@ -70,7 +74,7 @@ final class Producers {
         return new Next();
     }
 
-    void record(Producer producer, long oldestPending, long firstOffset, long millis) {
+    void record(Producer producer, long oldestPending, long firstOffset, long millis, @Nullable AppendResult answer) {
         if (producer.id() == 0) {
             return;
         }
@@ -85,7 +89,7 @@ final class Producers {
                 && (sent.getFirst().sequence() < oldestPending || sent.size() >= Limits.PENDING_BATCHES)) {
             sent.removeFirst();
         }
-        sent.addLast(new Sent(producer.sequence(), firstOffset));
+        sent.addLast(new Sent(producer.sequence(), firstOffset, answer));
     }
 
     void expire(long nowMillis) {
@@ -120,7 +124,7 @@ final class Producers {
     void restore(ProducerEntry entry) {
         for (int i = 0; i < entry.getSequencesCount(); i++) {
             Producer producer = new Producer(entry.getId(), entry.getEpoch(), entry.getSequences(i));
-            record(producer, 0, entry.getFirstOffsets(i), entry.getLastSeenMillis());
+            record(producer, 0, entry.getFirstOffsets(i), entry.getLastSeenMillis(), null);
         }
     }
 }

@@ -38,10 +38,19 @@ final class Sequencer {
         return switch (producers.standingOf(producer, oldestPending)) {
             case Producers.Next next -> {
                 Decision decision = assign(batches, Math.max(lastMillis, nowMillis));
-                producers.record(producer, oldestPending, decision.firstOffset(), decision.timeMillis());
+                producers.record(
+                        producer,
+                        oldestPending,
+                        decision.firstOffset(),
+                        decision.timeMillis(),
+                        decision.result().getOffsetsCount() == 0 ? null : decision.result());
                 yield decision;
             }
-            case Producers.Retry retry -> repeat(new Placement(batches, retry.firstOffset(), false));
+            case Producers.Retry retry ->
+                repeat(
+                        retry.answer() != null
+                                ? retry.answer()
+                                : new Placement(batches, retry.firstOffset(), false).result());
             case Producers.Passed passed -> {
                 // A batch made only of known ids leaves no row, so after a restart it looks like this.
                 Placement placement = new Placement(batches, endOffset, false);
@@ -50,7 +59,7 @@ final class Sequencer {
                             .because("The producer has already moved past batch " + producer.sequence() + ".")
                             .withStored(Stored.UNKNOWN);
                 }
-                yield repeat(placement);
+                yield repeat(placement.result());
             }
         };
     }
@@ -67,8 +76,8 @@ final class Sequencer {
                 withoutDuplicates(batches, placement.duplicates), placement.first, millis, placement.result());
     }
 
-    private Decision repeat(Placement placement) {
-        return new Decision(List.of(), endOffset, lastMillis, placement.result());
+    private Decision repeat(AppendResult result) {
+        return new Decision(List.of(), endOffset, lastMillis, result);
     }
 
     private int countIds(List<CheckedBatch> batches) {
@@ -173,7 +182,7 @@ final class Sequencer {
     /** Takes in a stored batch, in offset order, after {@link #restore}. */
     void replay(BatchRow row, PartitionCheckpoint checkpoint, long nowMillis) {
         if (row.firstOffset() >= checkpoint.getEndOffset()) {
-            producers.record(row.producer(), 0, row.firstOffset(), row.timeMillis());
+            producers.record(row.producer(), 0, row.firstOffset(), row.timeMillis(), null);
         }
         if (row.timeMillis() + ids.windowMillis() > nowMillis) {
             for (int entry = 0; entry < row.ids().size(); entry++) {

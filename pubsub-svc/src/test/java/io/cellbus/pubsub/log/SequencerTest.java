@@ -159,6 +159,17 @@ class SequencerTest {
     }
 
     @Test
+    void aRetryGetsTheFirstAnswerEvenAfterItsDuplicateLeftTheWindow() {
+        partition.append(Producer.NONE, 0, withIds(0, 1));
+        partition.now += WINDOW - 1;
+        AppendResult first = partition.append(new Producer(7, 0, 0), 0, withIds(0, 3));
+        partition.now += 1;
+
+        assertThat(first.getOffsetsList()).containsExactly(0L, 1L, 2L);
+        assertThat(partition.append(new Producer(7, 0, 0), 0, withIds(0, 3))).isEqualTo(first);
+    }
+
+    @Test
     void whenIdMemoryIsFullPublishesAreRefusedAndNoIdIsForgotten() {
         Partition small = new Partition(64 * Limits.KIB);
         List<Message> first = withIds(0, 1000);
