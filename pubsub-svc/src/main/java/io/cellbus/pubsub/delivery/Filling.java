@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills one selection from a subscription's cursors, fetching the batches that they ask for. */
 final class Filling {
-    private static final int READ_AHEAD_BYTES = Limits.MIB;
+    private static final int READ_AHEAD_BYTES = 2 * Limits.MIB;
 
     private final Logs logs;
     private final long topicId;
@@ -61,7 +61,7 @@ final class Filling {
             if (!selection.deliveries.isEmpty() && logs.isBusy() && logs.cached(partition, offset) == null) {
                 break;
             }
-            Future<LogBatch> batch = logs.readAt(partition, offset, READ_AHEAD_BYTES);
+            Future<LogBatch> batch = logs.readAt(partition, offset, READ_AHEAD_BYTES, cursor.endOffset());
             if (!batch.isComplete()) {
                 batch.onComplete(loaded -> {
                     take(cursor, batch);

@@ -51,7 +51,7 @@ public record LogReads(
             }
             if (batch == null) {
                 long missing = next;
-                return logs.readAt(key(), missing, aheadBytes)
+                return logs.readAt(key(), missing, aheadBytes, missing)
                         .compose(loaded -> collect(
                                 found,
                                 allowance,

@@ -184,13 +184,16 @@ public final class Logs {
         return run.isEmpty() ? readAhead.read(partition, offset, maxBytes, endOffset) : Future.succeededFuture(run);
     }
 
-    /** The batch that holds an offset below the end. Those after it are cached too, up to {@code aheadBytes}. */
-    public Future<LogBatch> readAt(LeaseKey partition, long offset, int aheadBytes) {
+    /**
+     * The batch that holds an offset below the end. Those after it are cached too, up to {@code aheadBytes}, and
+     * as many again start loading if the reader will go on to {@code readingUpTo}.
+     */
+    public Future<LogBatch> readAt(LeaseKey partition, long offset, int aheadBytes, long readingUpTo) {
         LogBatch known = cache.find(partition, offset);
         if (known != null) {
             return Future.succeededFuture(known);
         }
-        return loader.load(partition, offset, aheadBytes).map(batches -> {
+        return readAhead.read(partition, offset, aheadBytes, readingUpTo).map(batches -> {
             if (batches.isEmpty()) {
                 throw Leases.deleted();
             }

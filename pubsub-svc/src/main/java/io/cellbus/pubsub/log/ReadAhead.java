@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Loads what a reader of a backlog will ask for next, while its last reply is being sent. It bypasses the cache, which
- * a replay would only flush. For the session's context only.
+ * Loads what a reader of a backlog will ask for next, while its last reply is being sent.
+ * For the session's context only.
  */
 final class ReadAhead {
     private static final int MAX_READERS = 4;
