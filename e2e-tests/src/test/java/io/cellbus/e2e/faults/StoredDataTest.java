@@ -175,7 +175,12 @@ class StoredDataTest {
 
     private void whileTheDatabaseIsStopped(FileWork work) throws IOException {
         deployment.stopDatabase();
-        await("the replica to notice").until(() -> api.get("/topics/t/messages").statusCode() == 503);
+        // A failed read ends no session, and one that outlived the restart would be fenced at its next write.
+        await("the replica to drop its session")
+                .until(() -> Caller.anonymous()
+                                .get(service.url() + "/q/health/ready")
+                                .statusCode()
+                        == 503);
         work.run();
         deployment.startDatabase();
         service.awaitReady();
