@@ -6,6 +6,7 @@ import com.google.rpc.Code;
 /** The catalogue of errors. The names are part of the API. */
 public enum Reason {
     INVALID_ARGUMENT(400, Code.INVALID_ARGUMENT, false),
+    SCHEMA_VIOLATION(400, Code.INVALID_ARGUMENT, false),
     CORRUPT_BATCH(400, Code.INVALID_ARGUMENT, false),
     UNAUTHENTICATED(401, Code.UNAUTHENTICATED, false),
     PERMISSION_DENIED(403, Code.PERMISSION_DENIED, false),
@@ -14,6 +15,9 @@ public enum Reason {
     METHOD_NOT_ALLOWED(405, Code.UNIMPLEMENTED, false),
     REQUEST_TIMEOUT(408, Code.DEADLINE_EXCEEDED, true),
     ALREADY_EXISTS(409, Code.ALREADY_EXISTS, false),
+    INCOMPATIBLE_SCHEMA(409, Code.FAILED_PRECONDITION, false),
+    /** The call does not suit the state that its resource is in. */
+    WRONG_STATE(409, Code.FAILED_PRECONDITION, false),
     IMMUTABLE_FIELD(409, Code.FAILED_PRECONDITION, false),
     PARTITIONS_CHANGED(409, Code.FAILED_PRECONDITION, false),
     PRODUCER_FENCED(409, Code.FAILED_PRECONDITION, false),
@@ -24,6 +28,9 @@ public enum Reason {
     TOO_LARGE(413, Code.INVALID_ARGUMENT, false),
     UNSUPPORTED_ENCODING(415, Code.UNIMPLEMENTED, false),
     OVERLOADED(429, Code.RESOURCE_EXHAUSTED, true),
+    RATE_LIMITED(429, Code.RESOURCE_EXHAUSTED, true),
+    QUOTA_EXCEEDED(507, Code.RESOURCE_EXHAUSTED, false),
+    STORAGE_FULL(507, Code.RESOURCE_EXHAUSTED, true),
     INTERNAL(500, Code.INTERNAL, false),
     DATA_CORRUPT(500, Code.DATA_LOSS, false),
     UNAVAILABLE(503, Code.UNAVAILABLE, true),

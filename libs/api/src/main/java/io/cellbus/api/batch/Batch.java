@@ -80,6 +80,11 @@ public final class Batch {
         return (int) crc.getValue();
     }
 
+    /** Tells this batch from others. */
+    public int storedChecksum() {
+        return header.getInt(CHECKSUM_AT);
+    }
+
     public Codec codec() {
         return CODECS[header.get(CODEC_AT)];
     }
