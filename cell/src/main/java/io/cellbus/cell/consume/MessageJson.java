@@ -34,14 +34,15 @@ final class MessageJson {
                 }
                 json.writeEndObject();
             }
-            switch (message.form()) {
-                case BYTES -> json.writeBinaryField("base64", message.payload().toByteArray());
-                case TEXT -> json.writeStringField("text", message.payloadText());
-                case JSON -> {
-                    json.writeFieldName("json");
-                    // Valid JSON has line breaks only between its tokens.
-                    json.writeRawValue(message.payloadText().replace('\n', ' ').replace('\r', ' '));
-                }
+            writeIfSet(json, "deliverTime", message.timing().deliverTime());
+            writeIfSet(json, "expireTime", message.timing().expireTime());
+            if (message.schemaVersion() != 0) {
+                json.writeNumberField("schemaVersion", message.schemaVersion());
+            }
+            if (message.tombstone()) {
+                json.writeBooleanField("tombstone", true);
+            } else {
+                writePayload(json, message);
             }
             json.writeNumberField("partition", received.partition());
             json.writeStringField("offset", Long.toString(received.offset()));
@@ -53,6 +54,18 @@ final class MessageJson {
         }
     }
 
+    private static void writePayload(JsonGenerator json, Message message) throws IOException {
+        switch (message.form()) {
+            case BYTES -> json.writeBinaryField("base64", message.payload().toByteArray());
+            case TEXT -> json.writeStringField("text", message.payloadText());
+            case JSON -> {
+                json.writeFieldName("json");
+                // Valid JSON has line breaks only between its tokens.
+                json.writeRawValue(message.payloadText().replace('\n', ' ').replace('\r', ' '));
+            }
+        }
+    }
+
     private static void writeKey(JsonGenerator json, @Nullable ByteString key) throws IOException {
         if (key != null && key.isValidUtf8()) {
             json.writeStringField("key", key.toStringUtf8());
@@ -61,9 +74,9 @@ final class MessageJson {
         }
     }
 
-    private static void writeIfSet(JsonGenerator json, String name, @Nullable String value) throws IOException {
+    private static void writeIfSet(JsonGenerator json, String name, @Nullable Object value) throws IOException {
         if (value != null) {
-            json.writeStringField(name, value);
+            json.writeStringField(name, value.toString());
         }
     }
 }

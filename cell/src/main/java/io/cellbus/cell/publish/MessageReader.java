@@ -3,7 +3,6 @@ package io.cellbus.cell.publish;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Utf8;
-import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Form;
 import io.cellbus.api.Limits;
@@ -94,24 +93,14 @@ record MessageReader(
                 template.headers(),
                 template.form(),
                 payload.toByteString(),
-                null);
+                null,
+                false,
+                template.timing(),
+                template.schemaVersion());
         if (check && (key != null || id != null)) {
-            requireFieldsFit(message);
+            BatchBuilder.requireValidFields(message);
         }
         return message;
-    }
-
-    /** Applies the limits that the publisher would, before it has sent anything. */
-    static void requireFieldsFit(Message message) {
-        new BatchBuilder(64)
-                .add(new Message(
-                        message.id(),
-                        message.key(),
-                        message.subject(),
-                        message.headers(),
-                        message.form(),
-                        ByteString.EMPTY,
-                        null));
     }
 
     private void requireValid(Region line, boolean first) {

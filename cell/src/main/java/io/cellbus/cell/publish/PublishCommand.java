@@ -7,13 +7,18 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Form;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.api.Timing;
+import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.cell.cli.ClientCommand;
+import io.cellbus.cell.cli.DurationOption;
 import io.cellbus.cell.cli.Input;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +65,28 @@ public final class PublishCommand extends ClientCommand {
     @Option(names = "--header", paramLabel = "NAME=VALUE", description = "A header on every message; may repeat.")
     Map<String, String> headers = new LinkedHashMap<>();
 
+    @Option(names = "--deliver-time", paramLabel = "TIME", description = "Hold back until 2030-01-31T09:00:00Z, say.")
+    @Nullable
+    Instant deliverTime;
+
+    @Option(names = "--delay", paramLabel = "DURATION", converter = DurationOption.class, description = "Hold back for 90s, 15m or 7d, say.")
+    @Nullable
+    Duration delay;
+
+    @Option(names = "--expire-time", paramLabel = "TIME", description = "Do not deliver from then on.")
+    @Nullable
+    Instant expireTime;
+
+    @Option(names = "--ttl", paramLabel = "DURATION", converter = DurationOption.class, description = "Deliver only for this long once due.")
+    @Nullable
+    Duration ttl;
+
+    @Option(names = "--schema-version", paramLabel = "N", description = "The version of the topic's schema that the messages follow.")
+    int schemaVersion;
+
+    @Option(names = "--tombstone", description = "Delete the key that --key gives, and read no input.")
+    boolean tombstone;
+
     @Option(names = "--compression", paramLabel = "none|lz4|zstd", description = "Default: lz4.")
     Codec compression = Codec.LZ4;
 
@@ -68,9 +95,19 @@ public final class PublishCommand extends ClientCommand {
 
     @Override
     protected void run(Cellbus cell) throws IOException {
+        Upload upload = new Upload(cell, topic, compression);
+        if (tombstone) {
+            upload.send(tombstone());
+            upload.finish();
+        } else {
+            sendInput(upload);
+        }
+        Terminal.print(upload.summary() + "\n");
+    }
+
+    private void sendInput(Upload upload) throws IOException {
         MessageReader reader = reader();
         Input input = new Input(file);
-        Upload upload = new Upload(cell, topic, compression);
         try (InputStream in = input.open();
                 Progress progress = new Progress(upload)) {
             try {
@@ -84,7 +121,6 @@ public final class PublishCommand extends ClientCommand {
             }
             upload.finish();
         }
-        Terminal.print(upload.summary() + "\n");
     }
 
     private static void checkThenSend(
@@ -97,6 +133,29 @@ public final class PublishCommand extends ClientCommand {
         }
     }
 
+    private Message tombstone() {
+        if (key == null || keyField != null || idField != null || !file.equals("-")) {
+            throw Reason.INVALID_ARGUMENT.because("--tombstone needs --key, and takes no FILE, --key-field or --id-field.");
+        }
+        return template(Form.BYTES);
+    }
+
+    private Message template(Form form) {
+        Message template = new Message(
+                null,
+                key == null ? null : Message.utf8("The key", key),
+                subject,
+                headers,
+                form,
+                ByteString.EMPTY,
+                null,
+                tombstone,
+                new Timing(deliverTime, delay, expireTime, ttl),
+                schemaVersion);
+        BatchBuilder.requireValidFields(template);
+        return template;
+    }
+
     private MessageReader reader() {
         if (key != null && keyField != null) {
             throw Reason.INVALID_ARGUMENT.because("Give --key or --key-field, not both.");
@@ -104,17 +163,8 @@ public final class PublishCommand extends ClientCommand {
         if (format != Form.JSON && (keyField != null || idField != null)) {
             throw Reason.INVALID_ARGUMENT.because("--key-field and --id-field need --format json.");
         }
-        Message template = new Message(
-                null,
-                key == null ? null : Message.utf8("The key", key),
-                subject,
-                headers,
-                format,
-                ByteString.EMPTY,
-                null);
-        MessageReader.requireFieldsFit(template);
         return new MessageReader(
-                template,
+                template(format),
                 keyField == null ? null : new JsonField("--key-field", keyField),
                 idField == null ? null : new JsonField("--id-field", idField),
                 wholeArray);

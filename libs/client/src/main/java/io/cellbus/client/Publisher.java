@@ -1,6 +1,5 @@
 package io.cellbus.client;
 
-import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Form;
 import io.cellbus.api.Limits;
@@ -83,29 +82,10 @@ public final class Publisher implements AutoCloseable {
         for (int index = 0; index < messages.length; index++) {
             try {
                 requireValidPayload(messages[index]);
-                requireValidFields(messages[index]);
+                BatchBuilder.requireValidFields(messages[index]);
             } catch (CellbusException e) {
                 throw e.at("messages[" + index + "]");
             }
-        }
-    }
-
-    /** The builder owns the rules for fields, so a message that might break one is encoded on trial. */
-    private static void requireValidFields(Message message) {
-        if (message.id() != null
-                || message.subject() != null
-                || message.source() != null
-                || !message.headers().isEmpty()
-                || (message.key() != null && message.key().size() > Limits.KEY_BYTES)) {
-            new BatchBuilder(0)
-                    .add(new Message(
-                            message.id(),
-                            message.key(),
-                            message.subject(),
-                            message.headers(),
-                            message.form(),
-                            ByteString.EMPTY,
-                            message.source()));
         }
     }
 

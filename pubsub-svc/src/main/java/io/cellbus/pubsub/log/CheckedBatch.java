@@ -7,25 +7,29 @@ import io.cellbus.api.Payloads;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.Field;
+import io.cellbus.api.batch.FieldRules;
 import io.cellbus.api.batch.RecordReader;
-import io.cellbus.api.batch.Region;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A batch that may be stored. Checking it is the one pass over its records, and is done off the log's thread. */
 public final class CheckedBatch {
-    private static final int WRITABLE_FIELDS =
-            Field.KEY.bit() | Field.ID.bit() | Field.SUBJECT.bit() | Field.HEADERS.bit() | Field.SOURCE.bit();
+    /** A record with a delivery time, which may have passed. */
+    public record Scheduled(int index, long dueMillis) {}
 
     private final Batch batch;
     private final IdList ids;
+    private final List<Scheduled> scheduled;
 
-    private CheckedBatch(Batch batch, IdList ids) {
+    private CheckedBatch(Batch batch, IdList ids, List<Scheduled> scheduled) {
         this.batch = batch;
         this.ids = ids;
+        this.scheduled = scheduled;
     }
 
     /** For a batch that a client built. */
-    public static CheckedBatch check(Batch batch, int partition, int partitions) {
+    public static CheckedBatch check(Batch batch, int partition, int partitions, boolean compacted) {
         if (batch.count() > Limits.MESSAGES_PER_REQUEST) {
             throw Reason.TOO_LARGE.because("A batch holds " + Limits.MESSAGES_PER_REQUEST + " messages at most.");
         }
@@ -33,10 +37,26 @@ public final class CheckedBatch {
             Limits.requireBytes("The payload", record.payloadLength(), Limits.PAYLOAD_BYTES);
             Payloads.requireValid(record.form(), record.array(), record.payloadStart(), record.payloadLength());
             if (record.fieldBits() != 0) {
-                checkFields(record);
+                FieldRules.check(record);
                 checkPartition(record, partition, partitions);
+                if (record.isTimed() && !batch.isTimed()) {
+                    throw Reason.CORRUPT_BATCH.because("It has a time, but the batch's header lacks the flag for that.");
+                }
+            }
+            if (compacted) {
+                requireCompactable(record.has(Field.KEY), record.has(Field.DELIVERY_TIME));
             }
         });
+    }
+
+    static void requireCompactable(boolean keyed, boolean scheduled) {
+        if (!keyed) {
+            throw Reason.INVALID_ARGUMENT.because("The topic is compacted, so every message needs a key.");
+        }
+        if (scheduled) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    "The topic is compacted, so a message cannot have a deliverTime or a delay.");
+        }
     }
 
     /** For a batch that Cellbus built or has checked. */
@@ -44,13 +64,14 @@ public final class CheckedBatch {
         return scan(batch, record -> {});
     }
 
-    /** Spares the pass over a trusted batch that is known to have no ids. */
-    static CheckedBatch withoutIds(Batch batch) {
-        return new CheckedBatch(batch, IdList.EMPTY);
+    /** Spares the pass over a trusted batch that is known to have no ids and no delivery times. */
+    static CheckedBatch plain(Batch batch) {
+        return new CheckedBatch(batch, IdList.EMPTY, List.of());
     }
 
     private static CheckedBatch scan(Batch batch, Consumer<RecordReader> check) {
         IdList.Builder ids = new IdList.Builder();
+        List<Scheduled> scheduled = new ArrayList<>(0);
         RecordReader record = batch.reader();
         int index = 0;
         try {
@@ -60,6 +81,9 @@ public final class CheckedBatch {
                 if (record.has(identity)) {
                     ids.add(index, record.array(), record.start(identity), record.length(identity));
                 }
+                if (record.has(Field.DELIVERY_TIME)) {
+                    scheduled.add(new Scheduled(index, record.deliverMillis()));
+                }
             }
         } catch (CellbusException e) {
             throw e.at("Record " + index + " of the batch");
@@ -67,40 +91,11 @@ public final class CheckedBatch {
         if (index != batch.count()) {
             throw Reason.CORRUPT_BATCH.because("The batch has " + index + " records, not " + batch.count() + ".");
         }
-        return new CheckedBatch(batch, ids.build());
+        return new CheckedBatch(batch, ids.build(), scheduled);
     }
 
     private static Field identityOf(RecordReader record) {
         return record.has(Field.SOURCE) ? Field.SOURCE : Field.ID;
-    }
-
-    private static void checkFields(RecordReader record) {
-        if ((record.fieldBits() & ~WRITABLE_FIELDS) != 0) {
-            throw Reason.INVALID_ARGUMENT.because("It has a field that publishers cannot set.");
-        }
-        if (record.has(Field.ID) && record.length(Field.ID) == 0) {
-            throw Reason.INVALID_ARGUMENT.because("The id is empty; give one, or leave it out.");
-        }
-        Limits.requireBytes("The key", record.length(Field.KEY), Limits.KEY_BYTES);
-        Limits.requireBytes("The source", record.length(Field.SOURCE), Limits.ID_BYTES);
-        Limits.requireBytes("The total of the headers", record.length(Field.HEADERS), Limits.HEADERS_BYTES);
-        checkText("The id", record, Field.ID, Limits.ID_BYTES);
-        checkText("The subject", record, Field.SUBJECT, Limits.SUBJECT_BYTES);
-        record.forEachHeader((name, value) -> {
-            checkText("A header's name", name);
-            checkText("A header's value", value);
-        });
-    }
-
-    private static void checkText(String what, RecordReader record, Field field, int limit) {
-        if (record.has(field)) {
-            Limits.requireBytes(what, record.length(field), limit);
-            Payloads.requireUtf8(what, record.array(), record.start(field), record.length(field));
-        }
-    }
-
-    private static void checkText(String what, Region text) {
-        Payloads.requireUtf8(what, text.array(), text.start(), text.length());
     }
 
     /** Key order and deduplication both rest on every client using the same hash. */
@@ -115,11 +110,16 @@ public final class CheckedBatch {
         }
     }
 
-    Batch batch() {
+    public Batch batch() {
         return batch;
     }
 
     IdList ids() {
         return ids;
+    }
+
+    /** In record order. */
+    List<Scheduled> scheduled() {
+        return scheduled;
     }
 }

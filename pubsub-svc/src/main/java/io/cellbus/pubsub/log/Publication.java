@@ -17,6 +17,7 @@ import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.resource.Resource;
 import io.vertx.core.Future;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,7 +47,7 @@ public final class Publication {
         @Nullable
         BatchBuilder open;
 
-        boolean hasIds;
+        boolean needsScan;
         Future<AppendResult> appended = Future.succeededFuture(AppendResult.getDefaultInstance());
         int reported;
 
@@ -62,14 +63,16 @@ public final class Publication {
                 open = new BatchBuilder(Math.min(BATCH_BYTES, expectedBytes / partitions), headersLimit);
             }
             open.add(message);
-            hasIds |= message.id() != null || message.source() != null;
+            needsScan |= message.id() != null
+                    || message.source() != null
+                    || message.timing().isScheduled();
         }
 
         void seal() {
             if (open != null) {
                 Batch batch =
                         open.build(open.recordBytes() < MIN_COMPRESSED_BYTES ? Codec.NONE : Codec.LZ4, Producer.NONE);
-                batches.add(hasIds ? CheckedBatch.trust(batch) : CheckedBatch.withoutIds(batch));
+                batches.add(needsScan ? CheckedBatch.trust(batch) : CheckedBatch.plain(batch));
                 open = null;
             }
         }
@@ -83,6 +86,7 @@ public final class Publication {
     private Share[] shareOfMessage = new Share[16];
     private int size;
     private int spread;
+    private @Nullable Instant now;
 
     public Publication(Resource<Topic> topic, int expectedBytes, int headersLimit) {
         this.topic = topic;
@@ -106,11 +110,23 @@ public final class Publication {
             share = new Share(partition);
             shares.put(partition, share);
         }
-        share.add(message);
+        share.add(admit(message));
         if (size == shareOfMessage.length) {
             shareOfMessage = Arrays.copyOf(shareOfMessage, 2 * size);
         }
         shareOfMessage[size++] = share;
+    }
+
+    private Message admit(Message message) {
+        if (topic.spec().getCompacted()) {
+            CheckedBatch.requireCompactable(message.key() != null, message.timing().isScheduled());
+        }
+        if (message.timing().isNone()) {
+            return message;
+        }
+        // Messages of one publish that have the same delay come due together.
+        now = now == null ? Instant.now() : now;
+        return message.withTiming(message.timing().resolve(now));
     }
 
     public int size() {
@@ -121,6 +137,14 @@ public final class Publication {
     public Publication seal() {
         shares.values().forEach(Share::seal);
         return this;
+    }
+
+    /** After {@link #seal}. */
+    public List<Batch> batches() {
+        return shares.values().stream()
+                .flatMap(share -> share.batches.stream())
+                .map(CheckedBatch::batch)
+                .toList();
     }
 
     /** On failure, the error lists each message's outcome. */

@@ -6,6 +6,7 @@ import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 
@@ -45,6 +46,10 @@ final class JsonBytes {
         reserve(LONG_DIGITS);
         length = NumberOutput.outputLong(value, array, length);
         return this;
+    }
+
+    JsonBytes time(long epochMillis) {
+        return raw(piece("\"" + Instant.ofEpochMilli(epochMillis) + "\""));
     }
 
     JsonBytes string(byte[] utf8, int start, int count) {

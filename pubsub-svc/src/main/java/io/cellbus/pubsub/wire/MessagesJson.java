@@ -25,6 +25,10 @@ public final class MessagesJson {
     private static final byte[] JSON = piece("\"json\":");
     private static final byte[] TEXT = piece("\"text\":");
     private static final byte[] BASE64 = piece("\"base64\":");
+    private static final byte[] TOMBSTONE = piece("\"tombstone\":true");
+    private static final byte[] DELIVER_TIME = piece("\"deliverTime\":");
+    private static final byte[] EXPIRE_TIME = piece("\"expireTime\":");
+    private static final byte[] SCHEMA_VERSION = piece("\"schemaVersion\":");
     private static final byte[] ATTEMPT = piece("\",\"attempt\":");
 
     private MessagesJson() {}
@@ -62,7 +66,11 @@ public final class MessagesJson {
             if (record.fieldBits() != 0) {
                 writeFields(record, json);
             }
-            writePayload(record, json);
+            if (record.isTombstone()) {
+                json.raw(TOMBSTONE);
+            } else {
+                writePayload(record, json);
+            }
             json.raw(beforeOffset).number(offset);
             if (attempt > 0) {
                 json.raw(ackId).number(offset).raw(ATTEMPT).number(attempt);
@@ -91,6 +99,15 @@ public final class MessagesJson {
                     .string(value.array(), value.start(), value.length())
                     .raw(','));
             json.close('}').raw(',');
+        }
+        if (record.has(Field.DELIVERY_TIME)) {
+            json.raw(DELIVER_TIME).time(record.deliverMillis()).raw(',');
+        }
+        if (record.has(Field.EXPIRY)) {
+            json.raw(EXPIRE_TIME).time(record.expireMillis()).raw(',');
+        }
+        if (record.has(Field.SCHEMA_VERSION)) {
+            json.raw(SCHEMA_VERSION).number(record.schemaVersion()).raw(',');
         }
     }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import com.google.protobuf.util.Durations;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Form;
 import io.cellbus.api.Limits;
@@ -12,9 +13,14 @@ import io.cellbus.api.Message;
 import io.cellbus.api.Payloads;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
+import io.cellbus.api.Timing;
 import io.cellbus.api.batch.Region;
 import io.cellbus.platform.rest.ProtoJson;
 import java.io.IOException;
+import java.text.ParseException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,6 +34,7 @@ public final class PublishBody {
             Set.of("application/x-ndjson", "application/ndjson", "application/jsonl");
     private static final int ENVELOPE_DEPTH = 3;
     private static final JsonFactory JSON = Payloads.strictJson(Limits.JSON_DEPTH + ENVELOPE_DEPTH, Long.MAX_VALUE);
+    private static final Message TOMBSTONE = Message.tombstone(ByteString.EMPTY);
     private static final String SHAPE =
             "The body must be {\"messages\": [...]}, or have Content-Type application/x-ndjson.";
 
@@ -99,28 +106,53 @@ public final class PublishBody {
         String subject = null;
         Map<String, String> headers = null;
         Message payload = null;
+        Instant deliverTime = null;
+        Duration delay = null;
+        Instant expireTime = null;
+        Duration ttl = null;
+        Integer schemaVersion = null;
         for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
             boolean absent = parser.nextToken() == JsonToken.VALUE_NULL;
             switch (field) {
-                case "json" -> payload = onlyPayload(payload, Form.JSON, rawValue());
-                case "text" -> payload = absent ? payload : onlyPayload(payload, Form.TEXT, utf8(field));
-                case "base64" -> payload = absent ? payload : onlyPayload(payload, Form.BYTES, base64(field));
+                case "json" -> payload = onlyPayload(payload, Message.of(Form.JSON, rawValue()));
+                case "text" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.TEXT, utf8(field)));
+                case "base64" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.BYTES, base64(field)));
                 case "id" -> id = absent ? id : once(field, id, string(field));
                 case "key" -> key = absent ? key : once(field, key, utf8(field));
                 case "keyBase64", "key_base64" -> key = absent ? key : once("key", key, base64(field));
                 case "subject" -> subject = absent ? subject : once(field, subject, string(field));
                 case "headers" -> headers = absent ? headers : once(field, headers, parseHeaders());
+                case "tombstone" -> payload = absent || !bool(field) ? payload : onlyPayload(payload, TOMBSTONE);
+                case "deliverTime", "deliver_time" ->
+                    deliverTime = absent ? deliverTime : once(field, deliverTime, time(field));
+                case "delay" -> delay = absent ? delay : once(field, delay, duration(field));
+                case "expireTime", "expire_time" ->
+                    expireTime = absent ? expireTime : once(field, expireTime, time(field));
+                case "ttl" -> ttl = absent ? ttl : once(field, ttl, duration(field));
+                case "schemaVersion", "schema_version" ->
+                    schemaVersion = absent ? schemaVersion : once(field, schemaVersion, integer(field));
                 default ->
                     throw Reason.INVALID_ARGUMENT.because(
                             "The field \"" + Texts.cut(field, 60) + "\" is unknown, or"
-                                    + " not one to publish. A message has id, key, subject, headers, and json, text or base64.");
+                                    + " not one to publish. A message has id, key, subject, headers, deliverTime or delay,"
+                                    + " expireTime or ttl, schemaVersion, and json, text, base64 or tombstone.");
             }
         }
         if (payload == null) {
             throw PlainMessages.noPayload();
         }
+        boolean timed = deliverTime != null || delay != null || expireTime != null || ttl != null;
         return new Message(
-                id, key, subject, headers == null ? Map.of() : headers, payload.form(), payload.payload(), null);
+                id,
+                key,
+                subject,
+                headers == null ? Map.of() : headers,
+                payload.form(),
+                payload.payload(),
+                null,
+                payload.tombstone(),
+                timed ? new Timing(deliverTime, delay, expireTime, ttl) : Timing.NONE,
+                schemaVersion == null ? 0 : schemaVersion);
     }
 
     private Map<String, String> parseHeaders() throws IOException {
@@ -154,6 +186,38 @@ public final class PublishBody {
         return parser.getText();
     }
 
+    private boolean bool(String field) throws IOException {
+        if (!parser.currentToken().isBoolean()) {
+            throw Reason.INVALID_ARGUMENT.because(field + " must be true or false.");
+        }
+        return parser.getBooleanValue();
+    }
+
+    /** Proto3 JSON allows a number in a string too. */
+    private int integer(String field) throws IOException {
+        try {
+            return Integer.parseInt(parser.getText());
+        } catch (NumberFormatException e) {
+            throw Reason.INVALID_ARGUMENT.because(field + " must be a whole number.");
+        }
+    }
+
+    private Instant time(String field) throws IOException {
+        try {
+            return Instant.parse(parser.getText());
+        } catch (DateTimeParseException e) {
+            throw Reason.INVALID_ARGUMENT.because(field + " must be a time such as \"2030-01-31T09:00:00Z\".");
+        }
+    }
+
+    private Duration duration(String field) throws IOException {
+        try {
+            return PlainMessages.duration(field, Durations.parse(parser.getText()));
+        } catch (ParseException | NumberFormatException e) {
+            throw Reason.INVALID_ARGUMENT.because(field + " must be a duration in seconds, such as \"90s\".");
+        }
+    }
+
     private ByteString utf8(String field) throws IOException {
         return Message.utf8(field, string(field));
     }
@@ -168,11 +232,11 @@ public final class PublishBody {
         }
     }
 
-    private static Message onlyPayload(@Nullable Message earlier, Form form, ByteString payload) {
+    private static Message onlyPayload(@Nullable Message earlier, Message payload) {
         if (earlier != null) {
             throw PlainMessages.noPayload();
         }
-        return Message.of(form, payload);
+        return payload;
     }
 
     private static <T> T once(String field, @Nullable T earlier, T value) {

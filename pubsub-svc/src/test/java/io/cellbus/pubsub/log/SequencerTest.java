@@ -194,7 +194,7 @@ class SequencerTest {
     private static CheckedBatch batch(Producer producer, List<Message> messages) {
         BatchBuilder builder = new BatchBuilder(0);
         messages.forEach(builder::add);
-        return CheckedBatch.check(builder.build(Codec.LZ4, producer), 0, 1);
+        return CheckedBatch.check(builder.build(Codec.LZ4, producer), 0, 1, false);
     }
 
     private static List<Long> offsetsOf(AppendResult result, int count) {

@@ -18,6 +18,9 @@ public final class Batch {
     private static final int PRODUCER_ID_AT = 14;
     private static final int PRODUCER_EPOCH_AT = 22;
     private static final int SEQUENCE_AT = 26;
+    /** Shares the codec's byte. */
+    private static final int TIMED_FLAG = 0x80;
+
     private static final int SMALLEST_RECORD_BYTES = 2;
     private static final Codec[] CODECS = Codec.values();
 
@@ -47,7 +50,7 @@ public final class Batch {
         if (batch.header.getInt(CHECKSUM_AT) != batch.checksum()) {
             throw Reason.CORRUPT_BATCH.because("The batch does not match its checksum.");
         }
-        if (Byte.toUnsignedInt(batch.header.get(CODEC_AT)) >= CODECS.length) {
+        if (batch.codecNumber() >= CODECS.length) {
             throw Reason.CORRUPT_BATCH.because("The batch has an unknown codec.");
         }
         Limits.requireBytes(
@@ -60,11 +63,11 @@ public final class Batch {
 
     /** Fills in the header, for which the region leaves room before its records. */
     @SuppressWarnings("EnumOrdinal")
-    static Batch seal(Region bytes, Codec codec, int count, int recordBytes, Producer producer) {
+    static Batch seal(Region bytes, Codec codec, boolean timed, int count, int recordBytes, Producer producer) {
         Batch batch = new Batch(bytes);
         batch.header
                 .put(0, VERSION)
-                .put(CODEC_AT, (byte) codec.ordinal())
+                .put(CODEC_AT, (byte) (codec.ordinal() | (timed ? TIMED_FLAG : 0)))
                 .putInt(COUNT_AT, count)
                 .putInt(RECORD_BYTES_AT, recordBytes)
                 .putLong(PRODUCER_ID_AT, producer.id())
@@ -86,7 +89,16 @@ public final class Batch {
     }
 
     public Codec codec() {
-        return CODECS[header.get(CODEC_AT)];
+        return CODECS[codecNumber()];
+    }
+
+    private int codecNumber() {
+        return header.get(CODEC_AT) & (TIMED_FLAG - 1);
+    }
+
+    /** If false, no record has a delivery time or an expiry, so delivering them takes no look inside. */
+    public boolean isTimed() {
+        return (header.get(CODEC_AT) & TIMED_FLAG) != 0;
     }
 
     public int count() {

@@ -4,7 +4,8 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
-import io.cellbus.api.Reason;
+import io.cellbus.api.Timing;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class BatchBuilder {
     private byte[] array;
     private int position = Batch.HEADER_BYTES;
     private int count;
+    private boolean timed;
 
     public BatchBuilder(int expectedBytes) {
         this(expectedBytes, Limits.HEADERS_BYTES);
@@ -39,16 +41,21 @@ public final class BatchBuilder {
         return position - Batch.HEADER_BYTES;
     }
 
+    /** Throws if {@link #add(Message)} would refuse the message for anything but the size of its payload. */
+    public static void requireValidFields(Message message) {
+        if (message.hasFieldsBesidesKey()) {
+            new BatchBuilder(0).putFields(0, message);
+        } else {
+            limited("The key", message.key(), Limits.KEY_BYTES);
+        }
+    }
+
     /** Adds a message, or throws and leaves the batch as it was. */
     @SuppressWarnings("EnumOrdinal")
     public void add(Message message) {
         Limits.requireBytes("The payload", message.payload().size(), Limits.PAYLOAD_BYTES);
         int form = message.form().ordinal();
-        if (message.key() == null
-                && message.id() == null
-                && message.subject() == null
-                && message.headers().isEmpty()
-                && message.source() == null) {
+        if (message.key() == null && !message.hasFieldsBesidesKey()) {
             putVarint(form);
         } else {
             putFields(form, message);
@@ -62,9 +69,16 @@ public final class BatchBuilder {
         ByteString id = limitedText("The id", message.id(), Limits.ID_BYTES);
         ByteString subject = limitedText("The subject", message.subject(), Limits.SUBJECT_BYTES);
         ByteString source = limited("The source", message.source(), Limits.ID_BYTES);
-        if (id != null && id.isEmpty()) {
-            throw Reason.INVALID_ARGUMENT.because("The id is empty; give one, or leave it out.");
+        if (id != null) {
+            FieldRules.requireId(id.size());
         }
+        if (message.tombstone()) {
+            FieldRules.requireTombstone(key != null, message.form(), message.payload().size());
+        }
+        if (message.schemaVersion() != 0) {
+            FieldRules.requireSchemaVersion(message.schemaVersion());
+        }
+        Timing timing = message.timing().isNone() ? Timing.NONE : message.timing().resolve(Instant.now());
         List<ByteString> headers = namesAndValues(message.headers());
         long headersBytes = 0;
         for (ByteString part : headers) {
@@ -77,7 +91,11 @@ public final class BatchBuilder {
                 | (id == null ? 0 : Field.ID.bit())
                 | (subject == null ? 0 : Field.SUBJECT.bit())
                 | (headers.isEmpty() ? 0 : Field.HEADERS.bit())
-                | (source == null ? 0 : Field.SOURCE.bit()));
+                | (source == null ? 0 : Field.SOURCE.bit())
+                | (message.tombstone() ? Field.TOMBSTONE.bit() : 0)
+                | (timing.deliverTime() == null ? 0 : Field.DELIVERY_TIME.bit())
+                | (timing.expireTime() == null ? 0 : Field.EXPIRY.bit())
+                | (message.schemaVersion() == 0 ? 0 : Field.SCHEMA_VERSION.bit()));
         putSized(key);
         putSized(id);
         putSized(subject);
@@ -86,6 +104,15 @@ public final class BatchBuilder {
             headers.forEach(this::putSized);
         }
         putSized(source);
+        if (message.tombstone()) {
+            putVarint(0);
+        }
+        timed |= !timing.isNone();
+        putTime(timing.deliverTime());
+        putTime(timing.expireTime());
+        if (message.schemaVersion() != 0) {
+            putNumber(message.schemaVersion(), Integer.BYTES);
+        }
     }
 
     private static List<ByteString> namesAndValues(Map<String, String> headers) {
@@ -112,20 +139,40 @@ public final class BatchBuilder {
     public void add(RecordReader record, int gap) {
         if (gap == 0 && !record.has(Field.GAP)) {
             put(record.array(), record.recordStart(), record.recordEnd() - record.recordStart());
+            timed |= record.isTimed();
+            count++;
         } else {
-            putVarint(gap == 0 ? record.mask() & ~Field.GAP.bit() : record.mask() | Field.GAP.bit());
-            for (Field field : FIELDS) {
-                if (field == Field.GAP && gap > 0) {
+            copy(record, gap, record.schemaVersion());
+        }
+    }
+
+    /** Copies the reader's record with another schema version, or none for 0. */
+    public void addStamped(RecordReader record, int schemaVersion) {
+        copy(record, 0, schemaVersion);
+    }
+
+    private void copy(RecordReader record, int gap, int schemaVersion) {
+        putVarint((record.mask() & ~Field.GAP.bit() & ~Field.SCHEMA_VERSION.bit())
+                | (gap == 0 ? 0 : Field.GAP.bit())
+                | (schemaVersion == 0 ? 0 : Field.SCHEMA_VERSION.bit()));
+        for (Field field : FIELDS) {
+            if (field == Field.GAP) {
+                if (gap != 0) {
                     putVarint(CodedOutputStream.computeUInt32SizeNoTag(gap));
                     putVarint(gap);
-                } else if (field != Field.GAP && record.has(field)) {
-                    putVarint(record.length(field));
-                    put(record.array(), record.start(field), record.length(field));
                 }
+            } else if (field == Field.SCHEMA_VERSION) {
+                if (schemaVersion != 0) {
+                    putNumber(schemaVersion, Integer.BYTES);
+                }
+            } else if (record.has(field)) {
+                putVarint(record.length(field));
+                put(record.array(), record.start(field), record.length(field));
             }
-            putVarint(record.payloadLength());
-            put(record.array(), record.payloadStart(), record.payloadLength());
         }
+        putVarint(record.payloadLength());
+        put(record.array(), record.payloadStart(), record.payloadLength());
+        timed |= record.isTimed();
         count++;
     }
 
@@ -137,10 +184,10 @@ public final class BatchBuilder {
             int length = codec.compress(array, Batch.HEADER_BYTES, recordBytes, packed, Batch.HEADER_BYTES);
             if (length < recordBytes) {
                 Region bytes = new Region(packed, 0, Batch.HEADER_BYTES + length).compact();
-                return Batch.seal(bytes, codec, count, recordBytes, producer);
+                return Batch.seal(bytes, codec, timed, count, recordBytes, producer);
             }
         }
-        return Batch.seal(new Region(array, 0, position), Codec.NONE, count, recordBytes, producer);
+        return Batch.seal(new Region(array, 0, position), Codec.NONE, timed, count, recordBytes, producer);
     }
 
     private void putSized(@Nullable ByteString bytes) {
@@ -149,6 +196,20 @@ public final class BatchBuilder {
             reserve(bytes.size());
             bytes.copyTo(array, position);
             position += bytes.size();
+        }
+    }
+
+    private void putTime(@Nullable Instant time) {
+        if (time != null) {
+            putNumber(time.toEpochMilli(), Long.BYTES);
+        }
+    }
+
+    private void putNumber(long value, int bytes) {
+        putVarint(bytes);
+        reserve(bytes);
+        for (int shift = Byte.SIZE * (bytes - 1); shift >= 0; shift -= Byte.SIZE) {
+            array[position++] = (byte) (value >>> shift);
         }
     }
 

@@ -13,9 +13,13 @@ public enum Field {
     /** How many offsets lie unused before this record, as a varint. */
     GAP,
     SOURCE,
+    /** Empty. */
     TOMBSTONE,
+    /** Epoch milliseconds, in eight bytes. */
     DELIVERY_TIME,
+    /** Epoch milliseconds, in eight bytes. */
     EXPIRY,
+    /** In four bytes. */
     SCHEMA_VERSION,
     ORIGIN,
     TRACE_CONTEXT;

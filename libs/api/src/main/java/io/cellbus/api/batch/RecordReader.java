@@ -5,7 +5,9 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.cellbus.api.Form;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.api.Timing;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -111,6 +113,41 @@ public final class RecordReader {
         return (mask & field.bit()) != 0;
     }
 
+    public boolean isTombstone() {
+        return has(Field.TOMBSTONE);
+    }
+
+    /** Whether it has a delivery time or an expiry. */
+    public boolean isTimed() {
+        return has(Field.DELIVERY_TIME) || has(Field.EXPIRY);
+    }
+
+    /** In epoch milliseconds, or {@link Timing#AT_ONCE}. */
+    public long deliverMillis() {
+        return has(Field.DELIVERY_TIME) ? number(Field.DELIVERY_TIME, Long.BYTES) : Timing.AT_ONCE;
+    }
+
+    /** In epoch milliseconds, or {@link Timing#NEVER}. */
+    public long expireMillis() {
+        return has(Field.EXPIRY) ? number(Field.EXPIRY, Long.BYTES) : Timing.NEVER;
+    }
+
+    /** 0 if it has none. */
+    public int schemaVersion() {
+        return has(Field.SCHEMA_VERSION) ? (int) number(Field.SCHEMA_VERSION, Integer.BYTES) : 0;
+    }
+
+    private long number(Field field, int bytes) {
+        if (length(field) != bytes) {
+            throw Reason.CORRUPT_BATCH.because("A record's " + field + " does not have " + bytes + " bytes.");
+        }
+        long value = 0;
+        for (int at = start(field), stop = at + bytes; at < stop; at++) {
+            value = value << Byte.SIZE | Byte.toUnsignedInt(array[at]);
+        }
+        return value;
+    }
+
     /** The array that all positions refer to. */
     public byte[] array() {
         return array;
@@ -169,7 +206,27 @@ public final class RecordReader {
             return Message.of(form(), payload);
         }
         return new Message(
-                text(Field.ID), bytes(Field.KEY), text(Field.SUBJECT), headers(), form(), payload, bytes(Field.SOURCE));
+                text(Field.ID),
+                bytes(Field.KEY),
+                text(Field.SUBJECT),
+                headers(),
+                form(),
+                payload,
+                bytes(Field.SOURCE),
+                isTombstone(),
+                timing(),
+                schemaVersion());
+    }
+
+    Timing timing() {
+        if (!isTimed()) {
+            return Timing.NONE;
+        }
+        return new Timing(time(Field.DELIVERY_TIME), null, time(Field.EXPIRY), null);
+    }
+
+    private @Nullable Instant time(Field field) {
+        return has(field) ? Instant.ofEpochMilli(number(field, Long.BYTES)) : null;
     }
 
     private Map<String, String> headers() {

@@ -82,9 +82,14 @@ class BatchRoundTripTest {
     void aReservedFieldIsSteppedOverAndCopied(@ForAll Field field) {
         int mask = field.bit();
         // The mask as a two-byte varint, an empty or zero field, and the payload "x".
-        byte[] record = field == Field.HEADERS
-                ? new byte[] {(byte) (mask | 0x80), (byte) (mask >> 7), 0, 1, 'x'}
-                : new byte[] {(byte) (mask | 0x80), (byte) (mask >> 7), 1, 0, 1, 'x'};
+        String content = switch (field) {
+            case HEADERS -> "00";
+            case SCHEMA_VERSION -> "0400000001";
+            default -> "0100";
+        };
+        byte[] record = HexFormat.of()
+                .parseHex("%02x%02x%s0178"
+                        .formatted((mask | 0x80) & 0xff, mask >> 7, content));
         RecordReader original = new RecordReader(Region.of(record));
         original.next();
         BatchBuilder builder = new BatchBuilder(0);
@@ -95,7 +100,8 @@ class BatchRoundTripTest {
         assertThat(copy.next()).isTrue();
         assertThat(copy.fieldBits()).isEqualTo(field.bit() | Field.GAP.bit());
         assertThat(copy.length(field)).isEqualTo(original.length(field));
-        assertThat(copy.toMessage().payloadText()).isEqualTo("x");
+        assertThat(copy.payloadLength()).isEqualTo(1);
+        assertThat(copy.array()[copy.payloadStart()]).isEqualTo((byte) 'x');
         assertThat(copy.next()).isFalse();
     }
 

@@ -3,12 +3,15 @@ package io.cellbus.api.batch;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.Form;
 import io.cellbus.api.Message;
+import io.cellbus.api.Timing;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.Tuple;
 
 /** Makes and reads batches for tests. */
 final class Batches {
@@ -24,7 +27,7 @@ final class Batches {
                 Arbitraries.bytes().array(byte[].class).ofMaxSize(200).map(ByteString::copyFrom);
         Arbitrary<ByteString> repetitive =
                 Arbitraries.integers().between(0, 20_000).map(size -> ByteString.copyFrom(new byte[size]));
-        return Combinators.combine(
+        Arbitrary<Message> ordinary = Combinators.combine(
                         text.map(id -> "id" + id).injectNull(0.6),
                         bytes.injectNull(0.6),
                         text.injectNull(0.6),
@@ -34,7 +37,17 @@ final class Batches {
                         Arbitraries.of(Form.class),
                         Arbitraries.oneOf(bytes, repetitive),
                         bytes.injectNull(0.6))
-                .as(Message::new)
+                .as(Message::new);
+        Arbitrary<Message> any =
+                Arbitraries.frequencyOf(Tuple.of(5, ordinary), Tuple.of(1, bytes.map(Message::tombstone)));
+        Arbitrary<Instant> due = Arbitraries.longs().between(1L << 40, 3L << 39).map(Instant::ofEpochMilli);
+        return Combinators.combine(
+                        any,
+                        due.injectNull(0.7),
+                        due.map(time -> time.plusMillis(1L << 40)).injectNull(0.7),
+                        Arbitraries.of(0, 0, 0, 1, 300, Integer.MAX_VALUE))
+                .as((message, deliver, expire, version) -> message.withTiming(new Timing(deliver, null, expire, null))
+                        .withSchemaVersion(version))
                 .list()
                 .ofMinSize(1)
                 .ofMaxSize(12);
@@ -50,7 +63,7 @@ final class Batches {
     static byte[] sealed(byte[] body, Codec codec, int count, int recordBytes) {
         byte[] bytes = new byte[Batch.HEADER_BYTES + body.length];
         System.arraycopy(body, 0, bytes, Batch.HEADER_BYTES, body.length);
-        Batch.seal(Region.of(bytes), codec, count, recordBytes, Producer.NONE);
+        Batch.seal(Region.of(bytes), codec, false, count, recordBytes, Producer.NONE);
         return bytes;
     }
 
