@@ -6,8 +6,10 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.sun.nio.file.ExtendedOpenOption;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
@@ -119,12 +121,26 @@ public final class DirectoryStore implements ObjectStore {
     }
 
     @Override
+    public InputStream open(String name) throws IOException {
+        return Files.newInputStream(resolve(name));
+    }
+
+    @Override
     public void delete(String name) throws IOException {
         Path file = resolve(name);
+        // It is no object, and puts rely on the directories that they have made.
+        if (Files.isDirectory(file)) {
+            return;
+        }
         // The caller forgets the name next, so a file that came back after a power cut would stay for ever.
         if (Files.deleteIfExists(file) || Files.isDirectory(parentOf(file))) {
             syncDirectory(parentOf(file));
         }
+    }
+
+    @Override
+    public boolean isEmpty() throws IOException {
+        return holdsNoFile(root);
     }
 
     @Override
@@ -140,6 +156,18 @@ public final class DirectoryStore implements ObjectStore {
     @Override
     public String toString() {
         return "directory " + root;
+    }
+
+    private static boolean holdsNoFile(Path directory) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            for (Path entry : entries) {
+                // A volume has this at its top, and only root may look inside.
+                if (!entry.endsWith("lost+found") && !(Files.isDirectory(entry) && holdsNoFile(entry))) {
+                    return false;
+                }
+            }
+            return true;
+        }
     }
 
     /** Pads what it writes to a multiple of {@code alignment}. */

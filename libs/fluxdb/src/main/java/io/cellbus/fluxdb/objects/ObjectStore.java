@@ -1,6 +1,7 @@
 package io.cellbus.fluxdb.objects;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -12,8 +13,9 @@ import java.util.List;
  */
 public interface ObjectStore extends AutoCloseable {
     /**
-     * Stores the remaining bytes of these heap buffers as one object, which is on stable storage when the call returns.
-     * The buffers' positions do not move.
+     * Stores the remaining bytes of these buffers as one object, which is on stable storage when the call returns.
+     * The buffers' positions do not move. A put that is cut off may leave part of the object under its name, and
+     * nothing under any other, so deleting the name collects it.
      */
     void put(String name, List<ByteBuffer> parts) throws IOException;
 
@@ -25,8 +27,18 @@ public interface ObjectStore extends AutoCloseable {
      */
     byte[] read(String name, long position, int length) throws IOException;
 
+    /**
+     * Streams a whole object.
+     *
+     * @throws java.nio.file.NoSuchFileException if there is no such object
+     */
+    InputStream open(String name) throws IOException;
+
     /** Removes the object if it exists. */
     void delete(String name) throws IOException;
+
+    /** Whether it holds no object at all. */
+    boolean isEmpty() throws IOException;
 
     /** The smallest write that is cheaper here than in the database. */
     int worthwhileBytes();

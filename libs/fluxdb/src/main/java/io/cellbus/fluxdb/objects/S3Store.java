@@ -2,6 +2,7 @@ package io.cellbus.fluxdb.objects;
 
 import io.minio.GetObjectArgs;
 import io.minio.Http;
+import io.minio.ListObjectsV2Args;
 import io.minio.MinioAsyncClient;
 import io.minio.RemoveObjectArgs;
 import io.minio.errors.ErrorResponseException;
@@ -19,6 +20,7 @@ import okhttp3.ConnectionPool;
 import okhttp3.Dispatcher;
 import okhttp3.OkHttpClient;
 import okhttp3.Protocol;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps objects in an S3 bucket, using no credentials but those it is given. Any thread may call it. */
 public final class S3Store implements ObjectStore {
@@ -27,15 +29,22 @@ public final class S3Store implements ObjectStore {
     private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(20);
     private static final Duration CALL_TIMEOUT = Duration.ofMinutes(2);
 
-    /** Never written. Reading it tells a usable bucket from a missing one and from bad keys. */
+    /** Never kept. Reading it tells a usable bucket from a missing one and from bad keys. */
     private static final String PROBE = "cellbus-probe";
 
     private final S3Settings settings;
+    private final @Nullable String storageClass;
     private final UploadingClient client;
 
     /** Fails unless the bucket exists and the keys may read it. */
     public S3Store(S3Settings settings) throws IOException {
+        this(settings, null);
+    }
+
+    /** Also fails unless the server takes objects of this class, and serves them at once. */
+    S3Store(S3Settings settings, @Nullable String storageClass) throws IOException {
         this.settings = settings;
+        this.storageClass = storageClass;
         try {
             this.client = connect(settings);
             probe();
@@ -47,7 +56,7 @@ public final class S3Store implements ObjectStore {
     @Override
     public void put(String name, List<ByteBuffer> parts) throws IOException {
         try {
-            client.upload(settings.bucket(), ObjectRules.checkName(name), parts).join();
+            client.upload(settings.bucket(), ObjectRules.checkName(name), storageClass, parts).join();
         } catch (CompletionException e) {
             throw failure("write " + name + " to", e);
         }
@@ -64,11 +73,16 @@ public final class S3Store implements ObjectStore {
             }
             return bytes;
         } catch (CompletionException e) {
-            throw switch (errorCode(e)) {
-                case "NoSuchKey" -> new NoSuchFileException(name, null, "not in " + settings);
-                case "InvalidRange" -> ObjectRules.tooShort(name, position, length);
-                default -> failure("read " + name + " from", e);
-            };
+            throw errorCode(e).equals("InvalidRange") ? ObjectRules.tooShort(name, position, length) : unread(name, e);
+        }
+    }
+
+    @Override
+    public InputStream open(String name) throws IOException {
+        try {
+            return client.getObject(object(ObjectRules.checkName(name)).build()).join();
+        } catch (CompletionException e) {
+            throw unread(name, e);
         }
     }
 
@@ -82,6 +96,16 @@ public final class S3Store implements ObjectStore {
             if (!errorCode(e).equals("NoSuchKey")) {
                 throw failure("delete " + name + " from", e);
             }
+        }
+    }
+
+    @Override
+    public boolean isEmpty() throws IOException {
+        var first = ListObjectsV2Args.builder().bucket(settings.bucket()).maxKeys(1);
+        try {
+            return client.listObjectsV2(first.build()).join().result().contents().isEmpty();
+        } catch (CompletionException e) {
+            throw failure("list", e);
         }
     }
 
@@ -128,22 +152,44 @@ public final class S3Store implements ObjectStore {
 
     private void probe() throws IOException {
         try {
+            if (storageClass == null) {
+                readProbe();
+            } else {
+                put(PROBE, List.of(ByteBuffer.allocate(1)));
+                try {
+                    readProbe();
+                } finally {
+                    delete(PROBE);
+                }
+            }
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private void readProbe() throws IOException {
+        try {
             get(PROBE, 0, 1).join().close();
         } catch (CompletionException e) {
             if (!errorCode(e).equals("NoSuchKey")) {
-                close();
                 throw failure("use", e);
             }
         }
     }
 
     private CompletableFuture<? extends InputStream> get(String name, long position, long length) {
-        return client.getObject(GetObjectArgs.builder()
-                .bucket(settings.bucket())
-                .object(name)
-                .offset(position)
-                .length(length)
-                .build());
+        return client.getObject(object(name).offset(position).length(length).build());
+    }
+
+    private GetObjectArgs.Builder object(String name) {
+        return GetObjectArgs.builder().bucket(settings.bucket()).object(name);
+    }
+
+    private IOException unread(String name, CompletionException e) {
+        return errorCode(e).equals("NoSuchKey")
+                ? new NoSuchFileException(name, null, "not in " + settings)
+                : failure("read " + name + " from", e);
     }
 
     private IOException failure(String action, CompletionException e) {
@@ -152,6 +198,8 @@ public final class S3Store implements ObjectStore {
             case "InvalidAccessKeyId" -> "the server does not know the access key; check it";
             case "SignatureDoesNotMatch" -> "the secret key is wrong; check it";
             case "AccessDenied" -> "access is denied; let the keys list the bucket and get, put and delete objects";
+            case "InvalidStorageClass" -> "the server has no storage class " + storageClass + "; name one that it has";
+            case "InvalidObjectState" -> "the object is archived; restore it, and use no archive class or tier here";
             default ->
                 e.getCause() instanceof ErrorResponseException refusal
                         ? refusal.errorResponse().code() + ": " + refusal.getMessage()

@@ -15,6 +15,7 @@ import okhttp3.MediaType;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okio.BufferedSink;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds an upload straight from a list of buffers to the MinIO SDK, whose own would join them into one array and hash it
@@ -27,13 +28,16 @@ final class UploadingClient extends MinioAsyncClient {
         super(client);
     }
 
-    CompletableFuture<Void> upload(String bucket, String name, List<ByteBuffer> parts) {
+    CompletableFuture<Void> upload(String bucket, String name, @Nullable String storageClass, List<ByteBuffer> parts) {
         var target = PutObjectAPIArgs.builder()
                 .bucket(bucket)
                 .object(name)
                 .data(NO_BYTES, 0)
                 .build();
         var headers = new Http.Headers(Checksum.Algorithm.CRC32C.header(), checksum(parts));
+        if (storageClass != null) {
+            headers.set("x-amz-storage-class", storageClass);
+        }
         // The SDK does not sign a request whose Body was constructed from a RequestBody.
         var body = new Http.Body(NO_BYTES, 0, Http.DEFAULT_MEDIA_TYPE, Checksum.UNSIGNED_PAYLOAD, null) {
             @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,8 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DirectoryStoreTest extends ObjectStoreContract {
     @TempDir
@@ -50,6 +53,36 @@ class DirectoryStoreTest extends ObjectStoreContract {
                     .withMessageContainingAll(name, "No space left");
         }
         assertThat(root().resolve(name)).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 600_000})
+    void deletingItsNameCollectsAllThatAKilledPutLeft(int size) throws IOException {
+        DirectoryStore.Sync kill = (path, channel) -> {
+            if (Files.isRegularFile(path)) {
+                throw new InternalError("killed");
+            }
+        };
+        try (var killed = new DirectoryStore(root(), kill)) {
+            assertThatThrownBy(() -> killed.put(name, List.of(ByteBuffer.allocate(size))))
+                    .hasMessage("killed");
+        }
+        assertThat(store.isEmpty()).isFalse();
+
+        store.delete(name);
+
+        assertThat(store.isEmpty()).isTrue();
+    }
+
+    @Test
+    void neverDeletesADirectoryThatPutsRelyOn() throws IOException {
+        store.put(name, List.of(text("gone")));
+        store.delete(name);
+        store.delete("log/3f");
+
+        store.put(name + "-next", List.of(text("kept")));
+
+        assertThat(root().resolve(name + "-next")).hasContent("kept");
     }
 
     /** {@link PowerCutTest} replaces the sync, so this test watches the real one. */

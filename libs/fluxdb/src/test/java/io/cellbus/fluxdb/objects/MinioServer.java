@@ -43,12 +43,16 @@ final class MinioServer implements AutoCloseable {
         }
     }
 
-    private void createBucketOnceUp() throws Exception {
-        Instant deadline = Instant.now().plus(START_TIMEOUT);
-        try (var client = MinioClient.builder()
+    MinioClient client() {
+        return MinioClient.builder()
                 .endpoint(settings.endpoint())
                 .credentials(settings.accessKey(), settings.secretKey())
-                .build()) {
+                .build();
+    }
+
+    private void createBucketOnceUp() throws Exception {
+        Instant deadline = Instant.now().plus(START_TIMEOUT);
+        try (var client = client()) {
             while (true) {
                 try {
                     client.makeBucket(

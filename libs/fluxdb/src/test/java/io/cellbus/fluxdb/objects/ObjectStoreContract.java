@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -73,6 +74,18 @@ abstract class ObjectStoreContract {
             int to = from + 1 + random.nextInt(Math.min(size - from, 600_000));
             assertThat(store.read(name, from, to - from)).isEqualTo(Arrays.copyOfRange(bytes, from, to));
         }
+    }
+
+    @Test
+    void streamsAWholeObject() throws IOException {
+        byte[] bytes = randomBytes(1, 700_000);
+        store.put(name, List.of(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip()));
+
+        try (InputStream whole = store.open(name)) {
+            assertThat(whole.readAllBytes()).isEqualTo(bytes);
+        }
+        assertThat(store.isEmpty()).isFalse();
+        assertThatThrownBy(() -> store.open(name + "-next")).isInstanceOf(NoSuchFileException.class);
     }
 
     @Test
