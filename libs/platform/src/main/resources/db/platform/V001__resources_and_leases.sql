@@ -111,3 +111,6 @@ BEGIN
     END LOOP;
     RETURN lost;
 END $$;
+
+-- The leases of the service's own workers hang on this row.
+INSERT INTO ${schema}.resource VALUES (1, '', 'service', '${schema}', NULL, 1, '', '', NULL, now());

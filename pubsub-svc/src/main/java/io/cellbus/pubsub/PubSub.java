@@ -1,5 +1,6 @@
 package io.cellbus.pubsub;
 
+import io.cellbus.api.v1.Hold;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.fluxdb.sql.Database;
@@ -13,20 +14,24 @@ import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.delivery.Dispatchers;
+import io.cellbus.pubsub.log.Holds;
 import io.cellbus.pubsub.log.Logs;
-import io.cellbus.pubsub.log.Sweeper;
+import io.cellbus.pubsub.log.StoredLog;
+import io.cellbus.pubsub.tiering.TierSettings;
+import io.cellbus.pubsub.tiering.Upkeep;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Tuple;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -40,25 +45,37 @@ final class PubSub {
     private final Catalog catalog;
     private final ObjectStore store;
     private final MeterRegistry metrics;
-    private final Duration deletionGrace;
+    private final TierSettings tiers;
     private final Replica<Broker> replica;
 
     PubSub(Vertx vertx, Config config, Database database, ObjectStore store, Catalog catalog, MeterRegistry metrics) {
         this.catalog = catalog;
         this.store = store;
         this.metrics = metrics;
-        this.deletionGrace = config.getValue("cellbus.deletion-grace", Duration.class);
+        this.tiers = TierSettings.of(config);
         this.replica = new Replica<>(vertx, database, ReplicaSettings.of(Catalog.SCHEMA, config), this::newBroker);
     }
 
     private Broker newBroker(Session session) {
         catalog.forget();
         session.onCatalogChange(catalog::forget);
-        new Sweeper(session, store, deletionGrace).start();
         InstantSource clock = InstantSource.system();
         Journal journal = new Journal(session);
-        Logs logs = new Logs(session, journal, store, clock, metrics);
-        return new Broker(logs, new Dispatchers(session, journal, logs, catalog, clock, metrics));
+        Logs logs = new Logs(session, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
+        Holds holds = topic -> session.query(
+                        "SELECT name FROM pubsub.resource WHERE parent = $1 LIMIT 1", Tuple.of(topic.id()))
+                .map(rows -> rows.size() == 0
+                        ? List.of()
+                        : Logs.keys(topic).stream()
+                                .map(key -> Hold.newBuilder()
+                                        .setKind(Hold.Kind.SUBSCRIPTION)
+                                        .setPartition(key.part())
+                                        .build())
+                                .toList());
+        return new Broker(
+                logs,
+                new Dispatchers(session, journal, logs, catalog, clock, metrics),
+                Upkeep.start(session, logs, store, holds, tiers, clock, metrics));
     }
 
     @Produces

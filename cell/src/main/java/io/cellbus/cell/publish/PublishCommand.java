@@ -69,7 +69,11 @@ public final class PublishCommand extends ClientCommand {
     @Nullable
     Instant deliverTime;
 
-    @Option(names = "--delay", paramLabel = "DURATION", converter = DurationOption.class, description = "Hold back for 90s, 15m or 7d, say.")
+    @Option(
+            names = "--delay",
+            paramLabel = "DURATION",
+            converter = DurationOption.class,
+            description = "Hold back for 90s, 15m or 7d, say.")
     @Nullable
     Duration delay;
 
@@ -77,11 +81,18 @@ public final class PublishCommand extends ClientCommand {
     @Nullable
     Instant expireTime;
 
-    @Option(names = "--ttl", paramLabel = "DURATION", converter = DurationOption.class, description = "Deliver only for this long once due.")
+    @Option(
+            names = "--ttl",
+            paramLabel = "DURATION",
+            converter = DurationOption.class,
+            description = "Deliver only for this long once due.")
     @Nullable
     Duration ttl;
 
-    @Option(names = "--schema-version", paramLabel = "N", description = "The version of the topic's schema that the messages follow.")
+    @Option(
+            names = "--schema-version",
+            paramLabel = "N",
+            description = "The version of the topic's schema that the messages follow.")
     int schemaVersion;
 
     @Option(names = "--tombstone", description = "Delete the key that --key gives, and read no input.")
@@ -135,7 +146,8 @@ public final class PublishCommand extends ClientCommand {
 
     private Message tombstone() {
         if (key == null || keyField != null || idField != null || !file.equals("-")) {
-            throw Reason.INVALID_ARGUMENT.because("--tombstone needs --key, and takes no FILE, --key-field or --id-field.");
+            throw Reason.INVALID_ARGUMENT.because(
+                    "--tombstone needs --key, and takes no FILE, --key-field or --id-field.");
         }
         return template(Form.BYTES);
     }

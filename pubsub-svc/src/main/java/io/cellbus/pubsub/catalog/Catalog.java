@@ -11,6 +11,7 @@ import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Token;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.api.v1.Workspace;
+import io.cellbus.platform.Durations;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Names;
 import io.cellbus.platform.lease.Leases;
@@ -144,7 +145,7 @@ public final class Catalog {
                 && known.stored() == Stored.NO;
     }
 
-    /** The topic, made with default settings if it is missing. */
+    /** The topic, made if it is missing. It is for messages that were set aside, so they do not expire. */
     public Future<Resource<Topic>> ensureTopic(String workspace, String name) {
         return workspace(workspace)
                 .compose(parent -> store.put(
@@ -157,6 +158,7 @@ public final class Catalog {
                                         .orElseGet(() -> TopicSpecs.complete(Topic.newBuilder()
                                                 .setWorkspace(workspace)
                                                 .setName(name)
+                                                .setRetention(Durations.ofMillis(0))
                                                 .build())),
                                 parent.id())));
     }

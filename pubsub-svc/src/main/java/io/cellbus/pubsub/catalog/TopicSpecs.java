@@ -9,7 +9,7 @@ import java.time.Duration;
 
 /** A topic's defaults and rules. */
 public final class TopicSpecs {
-    private static final Topic DEFAULTS = Topic.newBuilder()
+    public static final Topic DEFAULTS = Topic.newBuilder()
             .setPartitions(1)
             .setRetention(Durations.ofMillis(Duration.ofDays(7).toMillis()))
             .setDedupWindow(Durations.ofMillis(Duration.ofMinutes(10).toMillis()))
@@ -23,16 +23,24 @@ public final class TopicSpecs {
         if (topic.getPartitions() < 1 || topic.getPartitions() > Limits.PARTITIONS) {
             throw Reason.INVALID_ARGUMENT.because("partitions must be from 1 to " + Limits.PARTITIONS + ".");
         }
-        if (topic.getCompacted()) {
-            throw Reason.INVALID_ARGUMENT.because("compacted must be false: this version does not compact topics.");
+        if (topic.getMaxBytes() < 0) {
+            throw Reason.INVALID_ARGUMENT.because("maxBytes cannot be negative; 0 is no limit.");
         }
-        Durations.millisWithin("retention", topic.getRetention(), 1, Duration.ofDays(365_000));
+        if (topic.getCompacted() && topic.getMaxBytes() > 0) {
+            throw Reason.INVALID_ARGUMENT.because("A compacted topic keeps every key, so it cannot have maxBytes.");
+        }
+        Durations.millisWithin(
+                "retention",
+                topic.getRetention(),
+                topic.getRetention().getNanos() == 0 ? 0 : 1,
+                Duration.ofDays(365_000));
         Durations.millisWithin("dedupWindow", topic.getDedupWindow(), 0, Duration.ofDays(7));
         return topic;
     }
 
     public static void requireChangeable(Topic current, Topic requested) {
         Specs.requireUnchanged("partitions", current.getPartitions(), requested.getPartitions());
+        Specs.requireUnchanged("compacted", current.getCompacted(), requested.getCompacted());
     }
 
     public static void requirePartition(Topic topic, int partition) {

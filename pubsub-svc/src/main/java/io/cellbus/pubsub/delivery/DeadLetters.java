@@ -33,7 +33,8 @@ record DeadLetters(Catalog catalog, Logs logs) {
     Future<Integer> moveFrom(long offset, Cursor cursor, Subscribed subscribed) {
         String workspace = subscribed.topic().workspace();
         String target = subscribed.spec().getDeadLetterTopic();
-        return logs.readAt(Logs.key(subscribed.topic(), cursor.partition), offset, 0, offset)
+        return logs.stored()
+                .readAt(Logs.key(subscribed.topic(), cursor.partition), offset, 0, offset)
                 .compose(batch -> {
                     List<Span> dying =
                             cursor.dyingWithin(offset, Math.min(batch.endOffset(), offset + MESSAGES_AT_ONCE));

@@ -190,7 +190,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                     .toList();
             return (status.getLag() == 0
                             ? Future.succeededFuture(List.of(NEVER))
-                            : shared.logs().timesAt(partitions, floors))
+                            : shared.logs().stored().timesAt(partitions, floors))
                     .map(times -> status.setOldestAge(Durations.ofMillis(Math.max(0, now() - Collections.min(times))))
                             .build());
         });

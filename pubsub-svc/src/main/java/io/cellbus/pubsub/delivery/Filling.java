@@ -58,10 +58,12 @@ final class Filling {
                 continue;
             }
             LeaseKey partition = new LeaseKey(topicId, cursor.partition);
-            if (!selection.deliveries.isEmpty() && logs.isBusy() && logs.cached(partition, offset) == null) {
+            if (!selection.deliveries.isEmpty()
+                    && logs.stored().isBusy()
+                    && logs.stored().cached(partition, offset) == null) {
                 break;
             }
-            Future<LogBatch> batch = logs.readAt(partition, offset, READ_AHEAD_BYTES, cursor.endOffset());
+            Future<LogBatch> batch = logs.stored().readAt(partition, offset, READ_AHEAD_BYTES, cursor.endOffset());
             if (!batch.isComplete()) {
                 batch.onComplete(loaded -> {
                     take(cursor, batch);

@@ -27,8 +27,8 @@ record SeekTargets(SeekRequest request, List<LeaseKey> partitions, List<Long> en
         if (request.hasTime() && Timestamps.isValid(request.getTime())) {
             // Publish times are whole milliseconds, so the first one at or after the target is its ceiling.
             long floor = Timestamps.toMillis(request.getTime());
-            return logs.offsetsAt(
-                    partitions, Timestamps.fromMillis(floor).equals(request.getTime()) ? floor : floor + 1);
+            return logs.stored()
+                    .offsetsAt(partitions, Timestamps.fromMillis(floor).equals(request.getTime()) ? floor : floor + 1);
         }
         if (request.getTo() == Start.LATEST) {
             return Future.succeededFuture(ends);

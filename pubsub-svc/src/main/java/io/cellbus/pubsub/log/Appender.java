@@ -14,6 +14,7 @@ import io.vertx.core.Future;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -171,13 +172,17 @@ final class Appender {
         committing = writes;
         List<BatchRow> rows = new ArrayList<>(writes.size());
         List<UUID> completedObjects = new ArrayList<>();
+        Set<UUID> sharedObjects = new HashSet<>();
         for (Write write : writes) {
             rows.addAll(write.rows());
+            if (write.upload != null && write.upload.sharedByTopics) {
+                sharedObjects.add(write.upload.object);
+            }
             if (write.upload != null && --write.upload.uncommittedWrites == 0) {
                 completedObjects.add(write.upload.object);
             }
         }
-        Futures.attempt(() -> tables.append(rows, completedObjects))
+        Futures.attempt(() -> tables.append(rows, completedObjects, sharedObjects))
                 .onFailure(failure -> {
                     CellbusException outcome = Failures.ofWrite(failure);
                     writes.forEach(write -> write.stored.tryFail(outcome));
@@ -208,7 +213,7 @@ final class Appender {
         commits.increment();
         for (BatchRow row : rows) {
             messages.increment(row.count());
-            (row.location() instanceof BatchRow.Inline ? databaseBytes : objectBytes)
+            (row.location() instanceof Location.Inline ? databaseBytes : objectBytes)
                     .increment(row.location().size());
         }
     }

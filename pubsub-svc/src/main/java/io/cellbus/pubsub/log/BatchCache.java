@@ -19,6 +19,7 @@ final class BatchCache {
     private final Map<LeaseKey, NavigableMap<Long, LogBatch>> byPartition = new HashMap<>();
     private final Queue<Entry> byAge = new ArrayDeque<>();
     private long bytes;
+    private boolean used;
 
     BatchCache(long capacityBytes) {
         this.capacityBytes = capacityBytes;
@@ -27,7 +28,7 @@ final class BatchCache {
     /** Returns the instance that the cache holds. */
     LogBatch put(LeaseKey partition, LogBatch batch) {
         LogBatch known = find(partition, batch.firstOffset());
-        if (known != null) {
+        if (known != null && known.endOffset() >= batch.endOffset()) {
             return known;
         }
         LogBatch kept = batch.compact();
@@ -44,16 +45,37 @@ final class BatchCache {
         return capacityBytes;
     }
 
+    boolean isEmpty() {
+        return byAge.isEmpty();
+    }
+
+    /** Their memory counts until their turn to leave comes. */
+    void evictBelow(LeaseKey partition, long offset) {
+        NavigableMap<Long, LogBatch> batches = byPartition.get(partition);
+        if (batches != null) {
+            batches.headMap(offset).clear();
+        }
+    }
+
+    /** Empties the cache if nobody has looked in it since the last call. */
+    void clearIfUnused() {
+        while (!used && !byAge.isEmpty()) {
+            evict(byAge.remove());
+        }
+        used = false;
+    }
+
     private void evict(Entry entry) {
         bytes -= entry.batch().weight();
         byPartition.computeIfPresent(entry.partition(), (key, batches) -> {
-            batches.remove(entry.batch().firstOffset());
+            batches.remove(entry.batch().firstOffset(), entry.batch());
             return batches.isEmpty() ? null : batches;
         });
     }
 
     @Nullable
     LogBatch find(LeaseKey partition, long offset) {
+        used = true;
         NavigableMap<Long, LogBatch> batches = byPartition.get(partition);
         Map.Entry<Long, LogBatch> before = batches == null ? null : batches.floorEntry(offset);
         return before != null && before.getValue().holds(offset) ? before.getValue() : null;
@@ -64,10 +86,13 @@ final class BatchCache {
         List<LogBatch> run = new ArrayList<>();
         long size = 0;
         for (LogBatch batch = find(partition, offset); batch != null; batch = find(partition, batch.endOffset())) {
-            size += batch.storedBytes();
-            if (size > maxBytes && !run.isEmpty()) {
+            // What was cached before a compaction may overlap what was cached after it.
+            if (!run.isEmpty()
+                    && (size + batch.storedBytes() > maxBytes
+                            || batch.firstOffset() < run.getLast().endOffset())) {
                 break;
             }
+            size += batch.storedBytes();
             run.add(batch);
         }
         return run;

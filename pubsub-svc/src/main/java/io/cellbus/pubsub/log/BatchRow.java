@@ -1,11 +1,9 @@
 package io.cellbus.pubsub.log;
 
 import io.cellbus.api.batch.Producer;
-import io.cellbus.api.batch.Region;
 import io.cellbus.platform.lease.LeaseKey;
-import java.util.UUID;
 
-/** A row of the batch table. */
+/** A row of the batch table, as it is written. */
 record BatchRow(
         LeaseKey partition,
         long firstOffset,
@@ -14,20 +12,8 @@ record BatchRow(
         long timeMillis,
         Producer producer,
         IdList ids,
+        int checksum,
         Location location) {
-
-    sealed interface Location {
-        int size();
-    }
-
-    record Inline(Region bytes) implements Location {
-        @Override
-        public int size() {
-            return bytes.length();
-        }
-    }
-
-    record InObject(UUID object, int offset, int size) implements Location {}
 
     long endOffset() {
         return firstOffset + count;

@@ -40,7 +40,8 @@ public final class CheckedBatch {
                 FieldRules.check(record);
                 checkPartition(record, partition, partitions);
                 if (record.isTimed() && !batch.isTimed()) {
-                    throw Reason.CORRUPT_BATCH.because("It has a time, but the batch's header lacks the flag for that.");
+                    throw Reason.CORRUPT_BATCH.because(
+                            "It has a time, but the batch's header lacks the flag for that.");
                 }
             }
             if (compacted) {

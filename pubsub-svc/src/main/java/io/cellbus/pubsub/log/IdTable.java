@@ -1,8 +1,8 @@
 package io.cellbus.pubsub.log;
 
-/** Maps id hashes to offsets in 16 bytes a slot, by open addressing. It only grows, and is dropped whole. */
-final class IdTable {
-    static final long ABSENT = -1;
+/** Maps the hashes of ids or keys to offsets in 16 bytes a slot, by open addressing. It only grows, and is dropped whole. */
+public final class IdTable {
+    public static final long ABSENT = -1;
 
     private static final int FIRST_SLOTS = 16;
 
@@ -16,11 +16,11 @@ final class IdTable {
 
     private int size;
 
-    IdTable(long firstOffset) {
+    public IdTable(long firstOffset) {
         this.firstOffset = firstOffset;
     }
 
-    long get(long hashHigh, int hashLow) {
+    public long get(long hashHigh, int hashLow) {
         for (int at = home(hashHigh); slots[at + 1] != 0; at = following(at)) {
             if (slots[at] == hashHigh && (int) (slots[at + 1] >>> 32) == hashLow) {
                 return firstOffset + (int) slots[at + 1] - 1;
@@ -33,7 +33,7 @@ final class IdTable {
         return size < MAX_SLOTS / 4 * 3 && offset - firstOffset < Integer.MAX_VALUE;
     }
 
-    void add(long hashHigh, int hashLow, long offset) {
+    public void add(long hashHigh, int hashLow, long offset) {
         if (size == slots.length / 2 / 4 * 3) {
             long[] old = slots;
             slots = new long[2 * old.length];
@@ -62,10 +62,6 @@ final class IdTable {
 
     private int following(int at) {
         return (at + 2) & (slots.length - 1);
-    }
-
-    long firstOffset() {
-        return firstOffset;
     }
 
     long bytes() {

@@ -93,13 +93,6 @@ final class IdWindow {
         charge(current.table.bytes() - before);
     }
 
-    /** The lowest offset whose id may be remembered. */
-    long firstOffset() {
-        return generations.isEmpty()
-                ? Long.MAX_VALUE
-                : generations.getFirst().table.firstOffset();
-    }
-
     void clear() {
         expire(Long.MAX_VALUE);
     }

@@ -18,20 +18,27 @@ public record LogReads(
     private static final int FIRST_AHEAD_BYTES = 256 * Limits.KIB;
 
     /** Messages as deliveries without tickets. */
-    public record Excerpt(List<Delivery> deliveries, long bytes, long nextOffset, long endOffset) {}
+    public record Excerpt(List<Delivery> deliveries, long bytes, long nextOffset, long endOffset, long lost) {}
 
     /** Whole batches. A non-zero epoch is that of the message which the reader has before the offset. */
     public Future<FetchResponse> fetch(int maxBytes, long epoch) {
         return requireContinuity(epoch).compose(checked -> awaitEnd()).compose(end -> {
-            FetchResponse.Builder response =
-                    FetchResponse.newBuilder().setIncarnation(topic.id()).setEndOffset(end);
+            FetchResponse.Builder response = FetchResponse.newBuilder()
+                    .setIncarnation(topic.id())
+                    .setEndOffset(end)
+                    .setNextOffset(offset);
             // Another replica only wants to be woken, and reads for itself.
             if (offset >= end || forwarded) {
                 return Future.succeededFuture(response.build());
             }
-            return logs.read(key(), offset, maxBytes, end).map(batches -> {
+            return logs.stored().read(key(), offset, maxBytes, end).map(batches -> {
                 for (LogBatch batch : batches) {
-                    response.addBatches(batch.whole()).setEndOffset(Math.max(end, batch.endOffset()));
+                    if (batch.wasRemoved()) {
+                        response.setLost(response.getLost() + batch.endOffset() - response.getNextOffset());
+                    } else if (!batch.isEmpty() && batch.placed().endOffset() > offset) {
+                        response.addBatches(batch.whole());
+                    }
+                    response.setNextOffset(batch.endOffset()).setEndOffset(Math.max(end, batch.endOffset()));
                 }
                 return response.build();
             });
@@ -39,47 +46,77 @@ public record LogReads(
     }
 
     public Future<Excerpt> read(Allowance allowance) {
-        return awaitEnd().compose(end -> collect(new ArrayList<>(), allowance, offset, end, FIRST_AHEAD_BYTES));
+        return awaitEnd().compose(end -> collect(new Gathering(partition, allowance, offset), end, FIRST_AHEAD_BYTES));
     }
 
-    private Future<Excerpt> collect(List<Delivery> found, Allowance allowance, long from, long end, int aheadBytes) {
-        long next = from;
-        while (next < end && allowance.hasRoom()) {
-            LogBatch batch = logs.cached(key(), next);
-            if (batch == null && !found.isEmpty() && logs.isBusy()) {
+    private Future<Excerpt> collect(Gathering found, long end, int aheadBytes) {
+        while (found.next < end && found.allowance.hasRoom()) {
+            LogBatch batch = logs.stored().cached(key(), found.next);
+            if (batch == null && !found.deliveries.isEmpty() && logs.stored().isBusy()) {
                 break;
             }
             if (batch == null) {
-                long missing = next;
-                return logs.readAt(key(), missing, aheadBytes, missing)
-                        .compose(loaded -> collect(
-                                found,
-                                allowance,
-                                take(loaded, missing, allowance, found),
-                                end,
-                                Math.min(2 * aheadBytes, Limits.READ_BYTES)))
+                return logs.stored()
+                        .readAt(key(), found.next, aheadBytes, found.next)
+                        .compose(
+                                loaded -> collect(found.take(loaded), end, Math.min(2 * aheadBytes, Limits.READ_BYTES)))
                         // What lies before a fault is still served; the next read reports it.
-                        .recover(failure -> found.isEmpty()
+                        .recover(failure -> found.deliveries.isEmpty()
                                 ? Future.failedFuture(failure)
-                                : Future.succeededFuture(new Excerpt(found, allowance.bytesTaken(), missing, end)));
+                                : Future.succeededFuture(found.excerpt(end)));
             }
-            next = take(batch, next, allowance, found);
+            found.take(batch);
         }
-        return Future.succeededFuture(new Excerpt(found, allowance.bytesTaken(), next, end));
+        return Future.succeededFuture(found.excerpt(end));
     }
 
-    private long take(LogBatch batch, long start, Allowance allowance, List<Delivery> found) {
-        long end = allowance.take(batch, start, batch.endOffset());
-        if (end > start) {
-            DeliveredRange range =
-                    DeliveredRange.newBuilder().setStart(start).setEnd(end).build();
-            found.add(Delivery.newBuilder()
-                    .setPartition(partition)
-                    .setBatch(batch.holding(List.of(range)))
-                    .addRanges(range)
-                    .build());
+    /** The one message at an offset of a batch in hand. */
+    public static Excerpt excerptOf(LogBatch batch, int partition, long offset, long endOffset) {
+        return new Gathering(partition, new Allowance(1, Limits.READ_BYTES), offset)
+                .take(batch)
+                .excerpt(endOffset);
+    }
+
+    private static final class Gathering {
+        final int partition;
+        final Allowance allowance;
+        final List<Delivery> deliveries = new ArrayList<>();
+        long next;
+        long lost;
+
+        Gathering(int partition, Allowance allowance, long from) {
+            this.partition = partition;
+            this.allowance = allowance;
+            this.next = from;
         }
-        return end;
+
+        Gathering take(LogBatch batch) {
+            lost += batch.wasRemoved() ? batch.endOffset() - next : 0;
+            List<DeliveredRange> ranges = new ArrayList<>();
+            next = batch.nextMessage(next);
+            while (next < batch.endOffset() && allowance.hasRoom()) {
+                long end = allowance.take(batch, next, batch.runEnd(next));
+                if (end > next) {
+                    ranges.add(DeliveredRange.newBuilder()
+                            .setStart(next)
+                            .setEnd(end)
+                            .build());
+                }
+                next = batch.nextMessage(end);
+            }
+            if (!ranges.isEmpty()) {
+                deliveries.add(Delivery.newBuilder()
+                        .setPartition(partition)
+                        .setBatch(batch.holding(ranges))
+                        .addAllRanges(ranges)
+                        .build());
+            }
+            return this;
+        }
+
+        Excerpt excerpt(long endOffset) {
+            return new Excerpt(deliveries, allowance.bytesTaken(), next, endOffset, lost);
+        }
     }
 
     private Future<Long> awaitEnd() {

@@ -1,6 +1,5 @@
 package io.cellbus.pubsub.log;
 
-import io.cellbus.api.Limits;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.BatchAppend;
@@ -8,7 +7,6 @@ import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.platform.Durations;
-import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.lease.Peer;
@@ -25,7 +23,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Every partition of the cell, as one replica sees it. Appending and waiting go to the partition's owner; reading
@@ -33,33 +30,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Logs {
     private static final long EXPIRY_INTERVAL_MILLIS = 10_000;
-    private static final long MAX_CACHE_BYTES = 256 * Limits.MIB;
 
     private final Vertx vertx;
     private final InstantSource clock;
-    private final Journal journal;
+    private final Session session;
     private final LogTables tables;
     private final Leases<PartitionLog> leases;
     private final Appender appender;
-    private final BatchLoader loader;
-    private final ReadAhead readAhead;
+    private final StoredLog stored;
     private final Map<FetchRequest, Future<Void>> remoteWaits = new HashMap<>();
-    private final BatchCache cache =
-            new BatchCache(Math.min(MAX_CACHE_BYTES, Runtime.getRuntime().maxMemory() / 16));
     private final IdWindow.Memory idMemory =
             new IdWindow.Memory(Runtime.getRuntime().maxMemory() / 4);
 
-    public Logs(Session session, Journal journal, ObjectStore store, InstantSource clock, MeterRegistry metrics) {
+    public Logs(Session session, StoredLog stored, ObjectStore store, InstantSource clock, MeterRegistry metrics) {
         this.vertx = session.context().owner();
         this.clock = clock;
-        this.journal = journal;
+        this.session = session;
+        this.stored = stored;
         this.tables = new LogTables(session);
         this.leases = new Leases<>(session);
         this.appender =
                 new Appender(session, tables, new Uploader(session.context(), tables, store, clock), leases, metrics);
-        this.loader = new BatchLoader(session.context(), tables, store);
-        this.readAhead = new ReadAhead(loader);
-        session.every(EXPIRY_INTERVAL_MILLIS, readAhead::clear);
         session.every(EXPIRY_INTERVAL_MILLIS, () -> leases.allOwned().forEach(log -> log.expire(clock.millis())));
     }
 
@@ -139,8 +130,9 @@ public final class Logs {
 
     private Future<PartitionLog> recover(Resource<Topic> topic, int partition) {
         IdWindow ids = new IdWindow(idMemory, dedupMillis(topic));
-        return PartitionRecovery.recover(tables, journal, key(topic, partition), ids, clock.millis())
-                .map(recovered -> new PartitionLog(recovered, topic.workspace(), journal, appender, cache));
+        return new PartitionRecovery(session, key(topic, partition), ids, clock.millis())
+                .run()
+                .map(recovered -> new PartitionLog(recovered, topic.workspace(), appender, stored));
     }
 
     private static long dedupMillis(Resource<Topic> topic) {
@@ -162,49 +154,15 @@ public final class Logs {
         if (others.isEmpty()) {
             return Future.succeededFuture(ends);
         }
-        return tables.endOffsets(others).map(stored -> {
-            Iterator<Long> next = stored.iterator();
+        return tables.endOffsets(others).map(found -> {
+            Iterator<Long> next = found.iterator();
             ends.replaceAll(end -> end < 0 ? next.next() : end);
             return ends;
         });
     }
 
-    /** Whether a load would have to queue. A reader with messages in hand answers instead, or all would pile up. */
-    public boolean isBusy() {
-        return loader.isBusy();
-    }
-
-    public @Nullable LogBatch cached(LeaseKey partition, long offset) {
-        return cache.find(partition, offset);
-    }
-
-    /** Batches from the one that holds the offset, for a reader that takes them whole and moves on. */
-    public Future<List<LogBatch>> read(LeaseKey partition, long offset, int maxBytes, long endOffset) {
-        List<LogBatch> run = cache.run(partition, offset, maxBytes);
-        return run.isEmpty() ? readAhead.read(partition, offset, maxBytes, endOffset) : Future.succeededFuture(run);
-    }
-
-    /**
-     * The batch that holds an offset below the end. Those after it are cached too, up to {@code aheadBytes}, and
-     * as many again start loading if the reader will go on to {@code readingUpTo}.
-     */
-    public Future<LogBatch> readAt(LeaseKey partition, long offset, int aheadBytes, long readingUpTo) {
-        LogBatch known = cache.find(partition, offset);
-        if (known != null) {
-            return Future.succeededFuture(known);
-        }
-        return readAhead.read(partition, offset, aheadBytes, readingUpTo).map(batches -> {
-            if (batches.isEmpty()) {
-                throw Leases.deleted();
-            }
-            LogBatch first = cache.put(partition, batches.getFirst());
-            long weight = first.weight();
-            // Batches that swell when decoded must not push out the one that is wanted.
-            for (int i = 1; i < batches.size() && weight < cache.capacityBytes() / 4; i++) {
-                weight += cache.put(partition, batches.get(i)).weight();
-            }
-            return first;
-        });
+    public StoredLog stored() {
+        return stored;
     }
 
     /** Whether the messages before the offset are still those that a reader saw, who last read in that epoch. */
@@ -217,13 +175,5 @@ public final class Logs {
 
     public Future<Map<Long, Long>> epochEnds(long topic) {
         return tables.epochEnds(topic);
-    }
-
-    public Future<List<Long>> offsetsAt(List<LeaseKey> partitions, long millis) {
-        return tables.offsetsAt(partitions, millis);
-    }
-
-    public Future<List<Long>> timesAt(List<LeaseKey> partitions, List<Long> offsets) {
-        return tables.timesAt(partitions, offsets);
     }
 }

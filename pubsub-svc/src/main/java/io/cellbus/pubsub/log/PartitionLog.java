@@ -7,7 +7,6 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.platform.Failures;
-import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
 import io.vertx.core.Future;
@@ -19,39 +18,28 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition that this replica owns. Readers see only what has committed. For the session's context only. */
 final class PartitionLog implements Leases.Owned {
-    private static final int MIN_BATCHES_BETWEEN_CHECKPOINTS = 1000;
     private static final long TAIL_INTEREST_MILLIS = 120_000;
 
     private final LeaseKey key;
     private final String workspace;
     private final long epoch;
     private final Sequencer sequencer;
-    private final Journal.Book checkpoints;
     private final Appender appender;
-    private final BatchCache cache;
+    private final StoredLog stored;
     private final Multimap<Long, Promise<Void>> readersByOffset = LinkedHashMultimap.create();
     private Future<Void> lastWrite = Future.succeededFuture();
     private long endOffset;
-    private long batchesSinceCheckpoint;
     private long tailWantedUntilMillis;
     private @Nullable CellbusException closedBy;
 
-    PartitionLog(
-            PartitionRecovery.Recovered recovered,
-            String workspace,
-            Journal journal,
-            Appender appender,
-            BatchCache cache) {
-        this.key = recovered.checkpoints().key();
+    PartitionLog(PartitionRecovery.Recovered recovered, String workspace, Appender appender, StoredLog stored) {
+        this.key = recovered.key();
         this.workspace = workspace;
         this.epoch = recovered.epoch();
         this.sequencer = recovered.sequencer();
         this.endOffset = recovered.endOffset();
-        this.batchesSinceCheckpoint = recovered.batchesSinceCheckpoint();
-        this.checkpoints = journal.open(
-                recovered.checkpoints(), () -> sequencer.checkpointAt(endOffset).toByteArray());
         this.appender = appender;
-        this.cache = cache;
+        this.stored = stored;
     }
 
     Future<AppendResult> append(List<CheckedBatch> batches, long oldestPending, long dedupMillis, long nowMillis) {
@@ -80,14 +68,9 @@ final class PartitionLog implements Leases.Owned {
         for (CheckedBatch checked : decision.batches()) {
             // Caching what nobody reads would only give the garbage collector more to copy.
             if (decision.timeMillis() < tailWantedUntilMillis) {
-                cache.put(key, new LogBatch(endOffset, epoch, decision.timeMillis(), checked.batch()));
+                stored.cacheTail(key, new LogBatch(endOffset, epoch, decision.timeMillis(), checked.batch()));
             }
             endOffset += checked.batch().count();
-        }
-        batchesSinceCheckpoint += decision.batches().size();
-        if (batchesSinceCheckpoint >= Math.max(MIN_BATCHES_BETWEEN_CHECKPOINTS, sequencer.producerCount())) {
-            batchesSinceCheckpoint = 0;
-            checkpoints.saveWhole();
         }
         write.stored.tryComplete();
     }

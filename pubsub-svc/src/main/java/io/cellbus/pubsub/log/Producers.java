@@ -99,24 +99,15 @@ final class Producers {
         }
     }
 
-    int size() {
-        return byId.size();
-    }
-
-    /** Leaves out the batches from {@code endOffset} on, which may never commit. */
-    List<ProducerEntry> snapshotBelow(long endOffset) {
+    List<ProducerEntry> snapshot() {
         List<ProducerEntry> entries = new ArrayList<>();
         byId.forEach((id, history) -> {
             ProducerEntry.Builder entry = ProducerEntry.newBuilder()
                     .setId(id)
                     .setEpoch(history.epoch)
                     .setLastSeenMillis(history.lastSeenMillis);
-            history.sent.stream()
-                    .filter(sent -> sent.firstOffset() < endOffset)
-                    .forEach(sent -> entry.addSequences(sent.sequence()).addFirstOffsets(sent.firstOffset()));
-            if (entry.getSequencesCount() > 0) {
-                entries.add(entry.build());
-            }
+            history.sent.forEach(sent -> entry.addSequences(sent.sequence()).addFirstOffsets(sent.firstOffset()));
+            entries.add(entry.build());
         });
         return entries;
     }

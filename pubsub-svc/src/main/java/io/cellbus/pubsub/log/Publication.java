@@ -119,7 +119,8 @@ public final class Publication {
 
     private Message admit(Message message) {
         if (topic.spec().getCompacted()) {
-            CheckedBatch.requireCompactable(message.key() != null, message.timing().isScheduled());
+            CheckedBatch.requireCompactable(
+                    message.key() != null, message.timing().isScheduled());
         }
         if (message.timing().isNone()) {
             return message;

@@ -45,6 +45,14 @@ final class ReadAhead {
         }
     }
 
+    boolean isEmpty() {
+        return started.isEmpty();
+    }
+
+    void forget(LeaseKey partition) {
+        started.keySet().removeIf(wanted -> wanted.partition().equals(partition));
+    }
+
     /** Called now and then, since a reader may never come for what was loaded. */
     void clear() {
         started.clear();

@@ -163,30 +163,16 @@ final class Sequencer {
         return ids;
     }
 
-    int producerCount() {
-        return producers.size();
-    }
-
-    PartitionCheckpoint checkpointAt(long committedEnd) {
-        return PartitionCheckpoint.newBuilder()
-                .setEndOffset(committedEnd)
-                .setIdsFromOffset(Math.min(committedEnd, ids.firstOffset()))
-                .addAllProducers(producers.snapshotBelow(committedEnd))
-                .build();
-    }
-
     void restore(PartitionCheckpoint checkpoint) {
         checkpoint.getProducersList().forEach(producers::restore);
     }
 
     /** Takes in a stored batch, in offset order, after {@link #restore}. */
-    void replay(BatchRow row, PartitionCheckpoint checkpoint, long nowMillis) {
-        if (row.firstOffset() >= checkpoint.getEndOffset()) {
-            producers.record(row.producer(), 0, row.firstOffset(), row.timeMillis(), null);
-        }
-        if (row.timeMillis() + ids.windowMillis() > nowMillis) {
-            for (int entry = 0; entry < row.ids().size(); entry++) {
-                ids.add(row.ids(), entry, row.firstOffset() + row.ids().recordIndex(entry), row.timeMillis());
+    void replay(Producer producer, IdList batchIds, long firstOffset, long timeMillis, long nowMillis) {
+        producers.record(producer, 0, firstOffset, timeMillis, null);
+        if (timeMillis + ids.windowMillis() > nowMillis) {
+            for (int entry = 0; entry < batchIds.size(); entry++) {
+                ids.add(batchIds, entry, firstOffset + batchIds.recordIndex(entry), timeMillis);
             }
         }
     }

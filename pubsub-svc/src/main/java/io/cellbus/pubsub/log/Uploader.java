@@ -1,7 +1,9 @@
 package io.cellbus.pubsub.log;
 
+import com.google.common.collect.Lists;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.platform.Failures;
+import io.cellbus.pubsub.segment.ObjectId;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
@@ -61,11 +63,12 @@ final class Uploader {
         uploads++;
         return nextName()
                 .compose(object -> context.executeBlocking(
-                        () -> {
-                            store.put(LogTables.objectName(object), parts);
-                            return object;
-                        },
-                        false))
+                                () -> {
+                                    store.put(ObjectId.warm(object).name(), parts);
+                                    return object;
+                                },
+                                false)
+                        .onFailure(failure -> tables.releaseObject(object)))
                 .transform(uploaded -> {
                     uploads--;
                     if (uploaded.succeeded()) {
@@ -77,8 +80,16 @@ final class Uploader {
                 });
     }
 
-    private static void place(List<Write> writes, UUID object) {
-        Write.Upload upload = new Write.Upload(object);
+    private void place(List<Write> writes, UUID object) {
+        Write.Upload upload = new Write.Upload(
+                object,
+                writes.stream()
+                                .mapToLong(write -> write.log.key().resource())
+                                .distinct()
+                                .count()
+                        > 1);
+        Future.join(Lists.transform(writes, write -> write.stored.future()))
+                .onFailure(failure -> tables.releaseObject(object));
         int offset = 0;
         for (Write write : writes) {
             write.placeIn(upload, offset);

@@ -24,9 +24,11 @@ final class Write {
     /** An object that holds one or more writes. */
     static final class Upload {
         final UUID object;
+        final boolean sharedByTopics;
         int uncommittedWrites;
 
-        Upload(UUID object) {
+        Upload(UUID object, boolean sharedByTopics) {
+            this.sharedByTopics = sharedByTopics;
             this.object = object;
         }
     }
@@ -67,9 +69,10 @@ final class Write {
                     decision.timeMillis(),
                     batch.producer(),
                     checked.ids(),
+                    batch.storedChecksum(),
                     upload == null
-                            ? new BatchRow.Inline(batch.bytes())
-                            : new BatchRow.InObject(upload.object, position, batch.size())));
+                            ? new Location.Inline(batch.bytes())
+                            : new Location.InObject(upload.object, position, batch.size())));
             offset += batch.count();
             position += batch.size();
         }

@@ -138,7 +138,11 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
             batches.add(
                     caller.replica()
                             ? CheckedBatch.trust(batch)
-                            : CheckedBatch.check(batch, append.getPartition(), partitions, topic.spec().getCompacted()));
+                            : CheckedBatch.check(
+                                    batch,
+                                    append.getPartition(),
+                                    partitions,
+                                    topic.spec().getCompacted()));
         }
         return batches;
     }

@@ -78,11 +78,12 @@ final class ReadApi implements Api {
         return at(call, place, reads -> reads.read(Allowance.requested(request.getLimit(), request.getMaxBytes())));
     }
 
-    private static ReadResponse plain(LogReads.Excerpt excerpt) {
+    static ReadResponse plain(LogReads.Excerpt excerpt) {
         return ReadResponse.newBuilder()
                 .addAllMessages(PlainMessages.of(excerpt.deliveries()))
                 .setNextOffset(excerpt.nextOffset())
                 .setEndOffset(excerpt.endOffset())
+                .setLost(excerpt.lost())
                 .build();
     }
 

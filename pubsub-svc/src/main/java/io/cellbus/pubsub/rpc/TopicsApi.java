@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.rpc;
 
+import com.google.common.collect.Streams;
 import com.google.protobuf.Empty;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
@@ -20,10 +21,8 @@ import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
-import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
-import java.util.Iterator;
 import java.util.List;
 
 /** Topics as resources. */
@@ -63,7 +62,9 @@ final class TopicsApi implements Api {
     private Future<Topic> get(Call call, GetRequest request) {
         call.caller().requireSight(request.getName());
         return catalog.get(Catalog.TOPIC, request.getWorkspace(), request.getName())
-                .compose(this::describe);
+                .compose(topic -> replica.run(
+                                broker -> broker.history().statuses().withOldestHold(topic))
+                        .map(status -> withStatus(topic, status)));
     }
 
     private Future<TopicPage> list(Call call, ListRequest request) {
@@ -85,25 +86,12 @@ final class TopicsApi implements Api {
     }
 
     private Future<List<Topic>> describeAll(List<Resource<Topic>> topics) {
-        return replica.run(broker -> broker.logs()
-                        .endOffsets(topics.stream()
-                                .flatMap(topic -> Logs.keys(topic).stream())
-                                .toList()))
-                .map(List::iterator)
-                .map(ends ->
-                        topics.stream().map(topic -> withStatus(topic, ends)).toList());
+        return replica.run(broker -> broker.history().statuses().of(topics))
+                .map(statuses -> Streams.zip(topics.stream(), statuses.stream(), TopicsApi::withStatus)
+                        .toList());
     }
 
-    private static Topic withStatus(Resource<Topic> topic, Iterator<Long> ends) {
-        TopicStatus.Builder status =
-                TopicStatus.newBuilder().setCreateTime(topic.createTime()).setIncarnation(topic.id());
-        for (int partition = 0; partition < topic.spec().getPartitions(); partition++) {
-            long end = ends.next();
-            status.setMessages(status.getMessages() + end)
-                    .addPartitionsBuilder()
-                    .setPartition(partition)
-                    .setEndOffset(end);
-        }
+    private static Topic withStatus(Resource<Topic> topic, TopicStatus status) {
         return topic.spec().toBuilder().setEtag(topic.etag()).setStatus(status).build();
     }
 }

@@ -116,7 +116,8 @@ public final class PublishBody {
             switch (field) {
                 case "json" -> payload = onlyPayload(payload, Message.of(Form.JSON, rawValue()));
                 case "text" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.TEXT, utf8(field)));
-                case "base64" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.BYTES, base64(field)));
+                case "base64" ->
+                    payload = absent ? payload : onlyPayload(payload, Message.of(Form.BYTES, base64(field)));
                 case "id" -> id = absent ? id : once(field, id, string(field));
                 case "key" -> key = absent ? key : once(field, key, utf8(field));
                 case "keyBase64", "key_base64" -> key = absent ? key : once("key", key, base64(field));
@@ -132,10 +133,9 @@ public final class PublishBody {
                 case "schemaVersion", "schema_version" ->
                     schemaVersion = absent ? schemaVersion : once(field, schemaVersion, integer(field));
                 default ->
-                    throw Reason.INVALID_ARGUMENT.because(
-                            "The field \"" + Texts.cut(field, 60) + "\" is unknown, or"
-                                    + " not one to publish. A message has id, key, subject, headers, deliverTime or delay,"
-                                    + " expireTime or ttl, schemaVersion, and json, text, base64 or tombstone.");
+                    throw Reason.INVALID_ARGUMENT.because("The field \"" + Texts.cut(field, 60) + "\" is unknown, or"
+                            + " not one to publish. A message has id, key, subject, headers, deliverTime or delay,"
+                            + " expireTime or ttl, schemaVersion, and json, text, base64 or tombstone.");
             }
         }
         if (payload == null) {

@@ -12,7 +12,6 @@ import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.batch.RecordReader;
-import io.cellbus.api.stored.PartitionCheckpoint;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.platform.lease.LeaseKey;
 import java.util.ArrayList;
@@ -34,7 +33,8 @@ class SequencerTest {
         final List<BatchRow> rows = new ArrayList<>();
         final List<Message> log = new ArrayList<>();
         final IdWindow.Memory memory;
-        PartitionCheckpoint checkpoint = PartitionCheckpoint.getDefaultInstance();
+        byte[] checkpoint = {};
+        int offloaded;
         Sequencer sequencer;
         long now = 1_000_000;
 
@@ -56,7 +56,8 @@ class SequencerTest {
                         decision.timeMillis(),
                         batch.producer(),
                         checked.ids(),
-                        new BatchRow.Inline(batch.bytes())));
+                        batch.storedChecksum(),
+                        new Location.Inline(batch.bytes())));
                 for (RecordReader record = batch.reader(); record.next(); ) {
                     log.add(record.toMessage());
                 }
@@ -67,10 +68,25 @@ class SequencerTest {
         void restart() {
             sequencer.ids().clear();
             sequencer = new Sequencer(new IdWindow(memory, WINDOW), log.size(), 0);
-            sequencer.restore(checkpoint);
+            sequencer.restore(ProducerCheckpoint.decode(checkpoint));
+            for (int i = 0; i < rows.size(); i++) {
+                BatchRow row = rows.get(i);
+                sequencer.replay(
+                        i < offloaded ? Producer.NONE : row.producer(),
+                        row.ids(),
+                        row.firstOffset(),
+                        row.timeMillis(),
+                        now);
+            }
+        }
+
+        void offload() {
+            ProducerCheckpoint producers = new ProducerCheckpoint(checkpoint);
             rows.stream()
-                    .filter(row -> row.endOffset() > checkpoint.getIdsFromOffset())
-                    .forEach(row -> sequencer.replay(row, checkpoint, now));
+                    .skip(offloaded)
+                    .forEach(row -> producers.add(row.producer(), row.firstOffset(), row.timeMillis()));
+            checkpoint = producers.encode(now);
+            offloaded = rows.size();
         }
     }
 
@@ -102,7 +118,7 @@ class SequencerTest {
                 assertThat(offsetsOf(subject.append(producer, producer.sequence(), messages), messages.size()))
                         .isEqualTo(offsets);
                 if (random.nextInt(4) == 0) {
-                    subject.checkpoint = subject.sequencer.checkpointAt(subject.log.size());
+                    subject.offload();
                 }
                 if (random.nextInt(4) == 0) {
                     subject.restart();
@@ -132,18 +148,6 @@ class SequencerTest {
         partition.restart();
 
         assertRefused(Reason.PRODUCER_FENCED, () -> partition.append(new Producer(7, 1, 1), 1, one));
-    }
-
-    @Test
-    void aCheckpointLeavesOutWhatHasNotCommitted() {
-        List<Message> one = List.of(Message.text("x"));
-        partition.append(new Producer(7, 0, 0), 0, one);
-        partition.sequencer.sequence(List.of(batch(new Producer(7, 0, 1), one)), 0, partition.now);
-        partition.checkpoint = partition.sequencer.checkpointAt(1);
-        partition.restart();
-
-        partition.append(new Producer(7, 0, 1), 0, one);
-        assertThat(partition.log).hasSize(2);
     }
 
     @Test

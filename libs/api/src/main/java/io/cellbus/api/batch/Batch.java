@@ -133,6 +133,14 @@ public final class Batch {
         return codec().decompress(bytes.slice(HEADER_BYTES, size() - HEADER_BYTES), recordBytes());
     }
 
+    /** The same records with no codec. */
+    public Batch decompressed() {
+        Region records = records();
+        byte[] array = new byte[HEADER_BYTES + records.length()];
+        System.arraycopy(records.array(), records.start(), array, HEADER_BYTES, records.length());
+        return seal(Region.of(array), Codec.NONE, isTimed(), count(), records.length(), producer());
+    }
+
     public RecordReader reader() {
         return new RecordReader(records());
     }

@@ -73,12 +73,14 @@ public final class BatchBuilder {
             FieldRules.requireId(id.size());
         }
         if (message.tombstone()) {
-            FieldRules.requireTombstone(key != null, message.form(), message.payload().size());
+            FieldRules.requireTombstone(
+                    key != null, message.form(), message.payload().size());
         }
         if (message.schemaVersion() != 0) {
             FieldRules.requireSchemaVersion(message.schemaVersion());
         }
-        Timing timing = message.timing().isNone() ? Timing.NONE : message.timing().resolve(Instant.now());
+        Timing timing =
+                message.timing().isNone() ? Timing.NONE : message.timing().resolve(Instant.now());
         List<ByteString> headers = namesAndValues(message.headers());
         long headersBytes = 0;
         for (ByteString part : headers) {

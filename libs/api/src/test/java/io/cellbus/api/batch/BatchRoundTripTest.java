@@ -87,9 +87,7 @@ class BatchRoundTripTest {
             case SCHEMA_VERSION -> "0400000001";
             default -> "0100";
         };
-        byte[] record = HexFormat.of()
-                .parseHex("%02x%02x%s0178"
-                        .formatted((mask | 0x80) & 0xff, mask >> 7, content));
+        byte[] record = HexFormat.of().parseHex("%02x%02x%s0178".formatted((mask | 0x80) & 0xff, mask >> 7, content));
         RecordReader original = new RecordReader(Region.of(record));
         original.next();
         BatchBuilder builder = new BatchBuilder(0);

@@ -56,7 +56,8 @@ public final class S3Store implements ObjectStore {
     @Override
     public void put(String name, List<ByteBuffer> parts) throws IOException {
         try {
-            client.upload(settings.bucket(), ObjectRules.checkName(name), storageClass, parts).join();
+            client.upload(settings.bucket(), ObjectRules.checkName(name), storageClass, parts)
+                    .join();
         } catch (CompletionException e) {
             throw failure("write " + name + " to", e);
         }
@@ -103,7 +104,11 @@ public final class S3Store implements ObjectStore {
     public boolean isEmpty() throws IOException {
         var first = ListObjectsV2Args.builder().bucket(settings.bucket()).maxKeys(1);
         try {
-            return client.listObjectsV2(first.build()).join().result().contents().isEmpty();
+            return client.listObjectsV2(first.build())
+                    .join()
+                    .result()
+                    .contents()
+                    .isEmpty();
         } catch (CompletionException e) {
             throw failure("list", e);
         }

@@ -65,7 +65,8 @@ public record StoreSettings(Function<String, Optional<String>> settings) {
     }
 
     private S3Settings bucket(String prefix, String defaults) throws IOException {
-        Function<String, String> nameOf = key -> isSet(prefix + key) || !isSet(defaults + key) ? prefix + key : defaults + key;
+        Function<String, String> nameOf =
+                key -> isSet(prefix + key) || !isSet(defaults + key) ? prefix + key : defaults + key;
         return new S3Settings(
                 required(nameOf.apply(ENDPOINT)),
                 required(nameOf.apply("bucket")),

@@ -79,7 +79,8 @@ abstract class ObjectStoreContract {
     @Test
     void streamsAWholeObject() throws IOException {
         byte[] bytes = randomBytes(1, 700_000);
-        store.put(name, List.of(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip()));
+        store.put(
+                name, List.of(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip()));
 
         try (InputStream whole = store.open(name)) {
             assertThat(whole.readAllBytes()).isEqualTo(bytes);

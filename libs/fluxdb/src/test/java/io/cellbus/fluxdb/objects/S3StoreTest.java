@@ -104,7 +104,8 @@ class S3StoreTest extends ObjectStoreContract {
     @Test
     void aColdServerOfItsOwnIsNotSentTheMainKeys() {
         assertThatIOException()
-                .isThrownBy(() -> withCold(Map.of("cold.s3.endpoint", minio.settings.endpoint(), "cold.s3.bucket", "b")))
+                .isThrownBy(
+                        () -> withCold(Map.of("cold.s3.endpoint", minio.settings.endpoint(), "cold.s3.bucket", "b")))
                 .withMessage("Set cellbus.store.cold.s3.access-key.");
     }
 
@@ -119,7 +120,8 @@ class S3StoreTest extends ObjectStoreContract {
 
     private static String storageClassOf(String object) throws Exception {
         try (MinioClient client = minio.client()) {
-            var wanted = StatObjectArgs.builder().bucket(minio.settings.bucket()).object(object);
+            var wanted =
+                    StatObjectArgs.builder().bucket(minio.settings.bucket()).object(object);
             return client.statObject(wanted.build()).headers().get("x-amz-storage-class");
         }
     }

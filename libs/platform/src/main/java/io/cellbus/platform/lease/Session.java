@@ -13,6 +13,7 @@ import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -190,6 +191,10 @@ public final class Session {
 
     public long id() {
         return id;
+    }
+
+    public Duration leaseTime() {
+        return settings.leaseTime();
     }
 
     public Context context() {

@@ -15,10 +15,16 @@ public record Pager<T extends Message>(
     private static final int DEFAULT_SIZE = 100;
     private static final int MAX_SIZE = 1000;
 
-    public Future<Page<T>> page(int size, String token) {
-        if (size < 0) {
+    /** What a request's pageSize means. */
+    public static int sizeOf(int requested) {
+        if (requested < 0) {
             throw Reason.INVALID_ARGUMENT.because("pageSize cannot be negative.");
         }
+        return requested == 0 ? DEFAULT_SIZE : Math.min(requested, MAX_SIZE);
+    }
+
+    public Future<Page<T>> page(int size, String token) {
+        int pageSize = sizeOf(size);
         try {
             if (!token.isEmpty()) {
                 Names.requirePossible(kind.name(), token);
@@ -26,7 +32,6 @@ public record Pager<T extends Message>(
         } catch (CellbusException e) {
             throw Reason.INVALID_ARGUMENT.because("pageToken must be the nextPageToken of an earlier page.", e);
         }
-        int pageSize = size == 0 ? DEFAULT_SIZE : Math.min(size, MAX_SIZE);
         return fill(new ArrayList<>(), pageSize, token, pageSize + 1);
     }
 

@@ -1,0 +1,137 @@
+package io.cellbus.pubsub.tiering;
+
+import com.google.common.hash.HashCode;
+import io.cellbus.api.batch.Field;
+import io.cellbus.api.batch.RecordReader;
+import io.cellbus.fluxdb.objects.ObjectStore;
+import io.cellbus.platform.worker.BlockingSql;
+import io.cellbus.platform.worker.Worker;
+import io.cellbus.pubsub.segment.Extent;
+import io.cellbus.pubsub.segment.PlacedBatch;
+import io.cellbus.pubsub.segment.Segment;
+import io.vertx.sqlclient.Row;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries erasures through their states. Each waits for the hot tier to be truncated, removes its messages from the
+ * segments, moves the neighbours out of shared objects, and waits for the collector.
+ */
+record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectStore store, TierSettings settings)
+        implements Worker {
+
+    private static final int SEGMENTS_AT_ONCE = 64;
+
+    /** Of the erasure table, as {@code e}. */
+    private static final String READY = "e.retry_at <= now() AND e.needs_flush <= (SELECT flushed FROM pubsub.hot)";
+
+    private interface Work {
+        void run(Shard shard, Row found) throws IOException;
+    }
+
+    @Override
+    public boolean step() {
+        if (!sql.one(
+                        "SELECT pubsub.advance_erasures($1, $2)",
+                        sql.sessionId(),
+                        settings.pinTime().toMillis())
+                .getBoolean(0)) {
+            return false;
+        }
+        boolean dropped = sql.one("""
+                SELECT pubsub.drop_segments(ARRAY(SELECT s.id FROM pubsub.erasure e JOIN pubsub.segment s USING (topic)
+                                                  WHERE e.state = 1 AND e.scope = 3 LIMIT 1000)) > 0
+                """).getBoolean(0);
+        // The range that is furthest behind goes first, so that those of one partition meet and share their reads.
+        boolean removed = attempt(this::remove, ", g.next_offset" + """
+                 FROM pubsub.erasure e JOIN pubsub.erasure_range g ON g.erasure = e.id
+                JOIN pubsub.partition p ON p.topic = g.topic AND p.part = g.part JOIN pubsub.resource r ON r.id = p.topic
+                WHERE e.state = 1 AND g.next_offset < g.end_offset AND %s ORDER BY g.next_offset LIMIT 1
+                """);
+        boolean separated = attempt(this::separate, ", s.first_offset" + """
+                 FROM pubsub.erasure e, LATERAL (SELECT * FROM pubsub.neighbours(e) LIMIT 1) s
+                JOIN pubsub.partition p USING (topic, part) JOIN pubsub.resource r ON r.id = p.topic
+                WHERE e.state = 2 AND %s LIMIT 1
+                """);
+        return dropped || removed || separated;
+    }
+
+    /** Does the work on what the query finds, if anything. A failure delays only that erasure. */
+    private boolean attempt(Work work, String query) {
+        List<Row> found = sql.query("SELECT e.id AS erasure, " + Shard.COLUMNS + query.formatted(READY));
+        for (Row row : found) {
+            try {
+                work.run(Shard.of(row), row);
+            } catch (IOException | RuntimeException e) {
+                sql.query(
+                        "UPDATE pubsub.erasure SET last_error = $2, retry_at = pubsub.after($3) WHERE id = $1",
+                        row.getLong("erasure"),
+                        Upkeep.report("An erasure", e),
+                        settings.retryMillis());
+            }
+        }
+        return !found.isEmpty();
+    }
+
+    /** Takes every erasure that has come this far through one segment. */
+    private void remove(Shard shard, Row found) throws IOException {
+        List<SegmentRow> next = segments.from(shard, found.getLong("next_offset"), 1);
+        long end = next.isEmpty() ? Long.MAX_VALUE : next.getFirst().endOffset();
+        List<Row> ranges = sql.query(
+                """
+                SELECT e.id, e.key_digest, g.end_offset FROM pubsub.erasure e JOIN pubsub.erasure_range g ON g.erasure = e.id
+                WHERE g.topic = $1 AND g.part = $2 AND g.next_offset < least(g.end_offset, $3) AND g.next_offset >= $4
+                  AND (e.scope = 1 OR g.end_offset <= $5) AND
+                """ + READY,
+                shard.topic().id(),
+                shard.partition(),
+                end,
+                found.getLong("next_offset"),
+                shard.startOffset());
+        Map<HashCode, Long> keyEnds = new HashMap<>();
+        ranges.stream()
+                .filter(range -> range.getBuffer(1) != null)
+                .forEach(range ->
+                        keyEnds.merge(HashCode.fromBytes(range.getBuffer(1).getBytes()), range.getLong(2), Math::max));
+        PlacedBatch.RecordFilter filter = (record, offset) -> !record.has(Field.KEY)
+                || offset
+                        >= keyEnds.getOrDefault(
+                                Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)), 0L);
+        if (next.isEmpty()
+                || !mustChange(shard, next.getFirst(), keyEnds.isEmpty() ? null : filter)
+                || rewriter.rewrite(shard, next, segment -> filter)) {
+            sql.query(
+                    "UPDATE pubsub.erasure_range SET next_offset = $4 WHERE erasure = ANY ($1) AND topic = $2 AND part = $3",
+                    ranges.stream().map(range -> range.getLong(0)).toArray(Long[]::new),
+                    shard.topic().id(),
+                    shard.partition(),
+                    end);
+        }
+    }
+
+    private boolean mustChange(Shard shard, SegmentRow row, PlacedBatch.@Nullable RecordFilter filter) {
+        List<Extent> extents =
+                SegmentTable.load(sql, row.id()).map(Segment::extents).orElse(List.of());
+        boolean[] changes = {!extents.isEmpty() && extents.getFirst().firstOffset() < shard.startOffset()};
+        if (filter != null && !changes[0]) {
+            shard.readerOf(store).read(extents, batch -> {
+                for (RecordReader record = batch.batch().reader(); !changes[0] && record.next(); ) {
+                    changes[0] = !filter.keeps(record, batch.firstOffset() + record.offsetDelta());
+                }
+            });
+        }
+        return changes[0];
+    }
+
+    private void separate(Shard shard, Row found) throws IOException {
+        List<SegmentRow> run = Merging.leading(
+                segments.from(shard, found.getLong("first_offset"), SEGMENTS_AT_ONCE),
+                segment -> segment.sharing() != SegmentRow.Sharing.NOTHING);
+        if (!run.isEmpty()) {
+            rewriter.rewrite(shard, run);
+        }
+    }
+}
