@@ -27,7 +27,11 @@ class KilledUpkeepTest extends HurriedTest {
     private static final int KEYS = 20;
 
     /** A statement that commits does so after the kill, so the service never learns of it. */
-    private record Step(String name, boolean commits, String... triggers) {}
+    private record Step(String name, boolean commits, List<String> triggers) {
+        Step(String name, boolean commits, String... triggers) {
+            this(name, commits, List.of(triggers));
+        }
+    }
 
     private static final List<Step> STEPS = List.of(
             new Step(
@@ -70,7 +74,7 @@ class KilledUpkeepTest extends HurriedTest {
         publishRound("first");
         for (Step step : STEPS) {
             cell.awaitOffload();
-            try (Barrier barrier = new Barrier(cell.deployment, step.triggers())) {
+            try (Barrier barrier = new Barrier(cell.deployment, step.triggers().toArray(String[]::new))) {
                 publishRound(step.name());
                 if (step.name().contains("cold")) {
                     cell.age(api, "plain");

@@ -32,7 +32,7 @@ public final class TopicSpecs {
         Durations.millisWithin(
                 "retention",
                 topic.getRetention(),
-                topic.getRetention().getNanos() == 0 ? 0 : 1,
+                topic.getRetention().equals(Durations.ofMillis(0)) ? 0 : 1,
                 Duration.ofDays(365_000));
         Durations.millisWithin("dedupWindow", topic.getDedupWindow(), 0, Duration.ofDays(7));
         return topic;

@@ -38,7 +38,7 @@ final class Shipment {
     /** A topic with this much in an object gets no neighbours there, whose erasure would have it rewritten. */
     private static final int OWN_OBJECT_BYTES = Limits.MIB;
 
-    private record Parcel(NewSegment made, byte[] producers) {}
+    private record Parcel(NewSegment made, Buffer producers) {}
 
     private final BlockingSql sql;
     private final SegmentTable segments;
@@ -71,7 +71,7 @@ final class Shipment {
                 new ProducerCheckpoint(head.getFirst().getBuffer(0).getBytes());
         for (long next = tieredOffset; next < endOffset; ) {
             NewSegment made = new Slice(shard, next, producers).upTo(endOffset);
-            parcels.add(new Parcel(made, producers.encode(clock.millis())));
+            parcels.add(new Parcel(made, Buffer.buffer(producers.encode(clock.millis()))));
             next = made.segment().endOffset();
             if (pack.size() >= PACK_BYTES || parcels.size() >= MAX_SEGMENTS) {
                 send();
@@ -104,7 +104,7 @@ final class Shipment {
                             .longs(parcel -> parcel.made().segment().firstOffset())
                             .longs(parcel -> parcel.made().segment().endOffset())
                             .longs(parcel -> parcel.made().millis())
-                            .bytes(parcel -> Buffer.buffer(parcel.producers()))
+                            .bytes(Parcel::producers)
                             .longs(parcel -> Durations.millis(
                                     parcel.made().shard().topic().spec().getDedupWindow()))
                             .parameters());

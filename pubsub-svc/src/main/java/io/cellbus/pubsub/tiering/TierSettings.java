@@ -5,6 +5,8 @@ import java.time.Duration;
 import org.eclipse.microprofile.config.Config;
 
 /**
+ * When messages move from tier to tier.
+ *
  * @param interval how long an idle worker rests
  * @param hotBytes offloading starts when the database holds this much, or else after {@code hotTime}
  * @param deletionGrace how long an object outlives its last use

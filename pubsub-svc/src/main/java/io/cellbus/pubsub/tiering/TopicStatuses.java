@@ -94,7 +94,9 @@ public final class TopicStatuses {
                 .compose(found -> holds.keeperOfDeadLetters(topic).map(keeper -> {
                     Map<Integer, Hold> lowest = new HashMap<>();
                     found.forEach(hold -> lowest.merge(
-                            hold.getPartition(), hold, BinaryOperator.minBy(Comparator.comparing(Hold::getOffset))));
+                            hold.getPartition(),
+                            hold,
+                            BinaryOperator.minBy(Comparator.comparingLong(Hold::getOffset))));
                     List<Hold> standing = new ArrayList<>();
                     for (PartitionStatus partition : status.getPartitionsList()) {
                         Hold hold = keeper.map(name -> Hold.newBuilder()
