@@ -1,6 +1,5 @@
 package io.cellbus.pubsub;
 
-import io.cellbus.api.v1.Hold;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.fluxdb.sql.Database;
@@ -13,6 +12,7 @@ import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.delivery.DeliveryHolds;
 import io.cellbus.pubsub.delivery.Dispatchers;
 import io.cellbus.pubsub.log.Holds;
 import io.cellbus.pubsub.log.Logs;
@@ -25,13 +25,11 @@ import io.quarkus.runtime.StartupEvent;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.sqlclient.Tuple;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.InstantSource;
-import java.util.List;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -62,16 +60,7 @@ final class PubSub {
         InstantSource clock = InstantSource.system();
         Journal journal = new Journal(session);
         Logs logs = new Logs(session, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
-        Holds holds = topic -> session.query(
-                        "SELECT name FROM pubsub.resource WHERE parent = $1 LIMIT 1", Tuple.of(topic.id()))
-                .map(rows -> rows.size() == 0
-                        ? List.of()
-                        : Logs.keys(topic).stream()
-                                .map(key -> Hold.newBuilder()
-                                        .setKind(Hold.Kind.SUBSCRIPTION)
-                                        .setPartition(key.part())
-                                        .build())
-                                .toList());
+        Holds holds = new DeliveryHolds(session, journal);
         return new Broker(
                 logs,
                 new Dispatchers(session, journal, logs, catalog, clock, metrics),

@@ -100,6 +100,13 @@ final class Intake {
 
     private void received(Deliveries deliveries, Window window) {
         backoff.reset();
+        if (deliveries.getLost() > 0) {
+            Consumer.LOG.log(
+                    Level.WARNING,
+                    "{0} lost {1} messages to a hard limit or an erasure.",
+                    subscription.getName(),
+                    deliveries.getLost());
+        }
         if (deliveries.getDeliveriesCount() == 0) {
             return;
         }

@@ -40,8 +40,14 @@ final class Cursor {
     private RetryPolicy policy;
     private long next;
     private long endOffset;
+    private long unreportedLost;
     private long earliestDeadlineMillis = Long.MAX_VALUE;
     private long laneQuota = Long.MAX_VALUE;
+
+    /** Retries between these offsets may have lost their messages. */
+    private long recheckFrom;
+
+    private long recheckBelow;
 
     Cursor(int partition, Order order, RetryPolicy policy, Progress progress, Spans.Budget budget) {
         this.spans = new Spans(budget);
@@ -61,6 +67,12 @@ final class Cursor {
 
     /** The offset whose batch the pull under way needs next, or {@link #NOTHING}. */
     long wanted() {
+        if (recheckFrom < recheckBelow) {
+            recheckFrom = spans.firstRetryWithin(recheckFrom, recheckBelow);
+            if (recheckFrom < recheckBelow) {
+                return recheckFrom;
+            }
+        }
         Span offered = firstOffered();
         if (offered != null) {
             return offered.start;
@@ -81,22 +93,32 @@ final class Cursor {
 
     /** Leases to the pull what it may have of the batch, and returns whether there was any. */
     boolean take(LogBatch batch, Selection selection) {
+        if (recheckFrom < recheckBelow && batch.holds(recheckFrom)) {
+            passGoneWithin(batch, recheckFrom, batch.endOffset(), Span.State.WAITING);
+            selection.passed++;
+            recheckFrom = batch.endOffset();
+            return false;
+        }
         if (firstOffered() == null && batch.holds(next)) {
-            admit(batch);
+            admit(batch, selection);
         }
         if (order == Order.KEY && selection.sharers > 1 && spans.claimedCount() == 0) {
             laneQuota = selection.shareOf(spans.openCount());
         }
         List<DeliveredRange> ranges = new ArrayList<>();
         for (Span span = firstOffered(); span != null && batch.holds(span.start); span = firstOffered()) {
+            Fate.Run run = Fate.runAt(batch, span.start, span.end);
+            if (run.fate() != Fate.DELIVERED) {
+                pass(run, selection);
+                continue;
+            }
             if (selection.prefetch != Selection.Prefetch.NEVER && policy.deservesFairTrial(span.failure)) {
                 boolean first = ranges.isEmpty() && selection.deliveries.isEmpty();
                 selection.drain |= first;
                 selection.allowance.limitMessages(first && selection.prefetch == Selection.Prefetch.IDLE ? 1 : 0);
             }
-            long end = selection.allowance.hasRoom()
-                    ? selection.allowance.take(batch, span.start, Math.min(span.end, batch.endOffset()))
-                    : span.start;
+            long end =
+                    selection.allowance.hasRoom() ? selection.allowance.take(batch, span.start, run.end()) : span.start;
             if (end == span.start) {
                 break;
             }
@@ -134,16 +156,62 @@ final class Cursor {
         earliestDeadlineMillis = Math.min(earliestDeadlineMillis, lease.deadlineMillis);
     }
 
-    private void admit(LogBatch batch) {
-        long limit = order == Order.KEY ? Math.min(batch.endOffset(), next + KEYS_PER_STEP) : batch.endOffset();
+    private void admit(LogBatch batch, Selection selection) {
+        long limit = order == Order.KEY || !batch.isDense()
+                ? Math.min(batch.endOffset(), batch.nextMessage(next) + KEYS_PER_STEP)
+                : batch.endOffset();
         for (next = progress.firstUnsettledFrom(next); next < limit; next = progress.firstUnsettledFrom(next)) {
             Progress.Stretch stretch = progress.stretchAt(next, limit);
-            if (order == Order.KEY) {
-                admitByKey(batch.reader(next, stretch.end()), stretch);
+            Fate.Run run = Fate.runAt(batch, next, stretch.end());
+            if (run.fate() != Fate.DELIVERED) {
+                pass(run, selection);
+            } else if (order == Order.KEY) {
+                admitByKey(batch.reader(next, run.end()), new Progress.Stretch(run.end(), stretch.failure()));
             } else {
-                add(stretch.end(), order == Order.PARTITION ? spans.lane(0) : null, stretch.failure());
+                add(run.end(), order == Order.PARTITION ? spans.lane(0) : null, stretch.failure());
             }
         }
+    }
+
+    private void pass(Fate.Run run, Selection selection) {
+        pass(run);
+        selection.passed++;
+    }
+
+    private void pass(Fate.Run run) {
+        spans.within(run.start(), run.end()).forEach(spans::remove);
+        progress.pass(run);
+        unreportedLost += run.fate() == Fate.LOST ? run.end() - run.start() : 0;
+    }
+
+    /** Settles the spans in a state whose messages the batch no longer has. */
+    void passGoneWithin(LogBatch batch, long start, long end, Span.State state) {
+        for (Span span : spans.within(start, end)) {
+            for (long at = span.start, stop = span.end; span.state == state && at < stop; ) {
+                Fate.Run run = Fate.runAt(batch, at, stop);
+                if (run.fate() != Fate.DELIVERED) {
+                    pass(run);
+                }
+                at = run.end();
+            }
+        }
+    }
+
+    /** How many messages were found lost since the last call. */
+    long takeLost() {
+        long lost = unreportedLost;
+        unreportedLost = 0;
+        return lost;
+    }
+
+    /** Messages below the offset may have been removed. */
+    void recheckBelow(long offset) {
+        recheckFrom = 0;
+        recheckBelow = offset;
+    }
+
+    boolean hasRetryAfter(long millis) {
+        return spans.lastDueMillis() > millis;
     }
 
     /** Two keys with one hash share a lane, which only orders them more than needed. */
@@ -245,6 +313,7 @@ final class Cursor {
     }
 
     private void fail(Span span, Failure failure) {
+        recheckFrom = Math.min(recheckFrom, span.start);
         progress.fail(span.start, span.end, failure);
         spans.endLease(span, stateAfter(failure), failure);
     }
@@ -297,6 +366,14 @@ final class Cursor {
 
     long inFlight() {
         return spans.leasedMessages();
+    }
+
+    long inFlightBelow(long offset) {
+        return spans.all().stream()
+                .takeWhile(span -> span.start < offset)
+                .filter(span -> span.lease != null)
+                .mapToLong(span -> Math.min(offset, span.end) - span.start)
+                .sum();
     }
 
     long endOffset() {

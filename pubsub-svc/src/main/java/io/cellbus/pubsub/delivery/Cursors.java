@@ -1,9 +1,6 @@
 package io.cellbus.pubsub.delivery;
 
-import io.cellbus.api.grpc.Frames;
-import io.cellbus.api.stored.CursorEntry;
 import io.cellbus.api.stored.ProgressEntry;
-import io.cellbus.api.stored.SubscriptionStart;
 import io.cellbus.api.v1.Order;
 import io.cellbus.platform.RandomIds;
 import io.cellbus.platform.lease.Journal;
@@ -24,30 +21,16 @@ final class Cursors implements Journal.Keeper {
         this.subscriptionId = subscribed.subscription().id();
         this.order = subscribed.spec().getOrder();
         this.policy = RetryPolicy.of(subscribed.spec());
-        SubscriptionStart start = Frames.decode(
-                SubscriptionStart.getDefaultInstance(),
-                subscribed.subscription().state().toByteArray());
-        for (int partition = 0; partition < subscribed.topic().spec().getPartitions(); partition++) {
-            long offset = partition < start.getOffsetsCount() ? start.getOffsets(partition) : 0;
-            byPartition.add(cursor(partition, Ticket.generation(subscriptionId, 1), offset));
-        }
-        for (byte[] entry : journal) {
-            Frames.decode(ProgressEntry.getDefaultInstance(), entry)
-                    .getCursorsList()
-                    .forEach(this::replay);
-        }
+        StoredProgress.of(
+                        subscriptionId,
+                        subscribed.subscription().state().toByteArray(),
+                        journal,
+                        subscribed.topic().spec().getPartitions())
+                .forEach(progress -> byPartition.add(cursor(byPartition.size(), progress)));
     }
 
-    private void replay(CursorEntry entry) {
-        boolean snapshot = entry.getGeneration() != 0;
-        if (snapshot) {
-            byPartition.set(entry.getPartition(), cursor(entry.getPartition(), entry.getGeneration(), 0));
-        }
-        byPartition.get(entry.getPartition()).progress.replay(entry);
-    }
-
-    private Cursor cursor(int partition, long generation, long offset) {
-        return new Cursor(partition, order, policy, new Progress(generation, offset), budget);
+    private Cursor cursor(int partition, Progress progress) {
+        return new Cursor(partition, order, policy, progress, budget);
     }
 
     List<Cursor> all() {
@@ -65,9 +48,10 @@ final class Cursors implements Journal.Keeper {
 
     /** Must be followed by a snapshot, as changes cannot express it. */
     void seek(int partition, long offset) {
-        byPartition.get(partition).discard();
-        byPartition.set(
-                partition, cursor(partition, Ticket.generation(subscriptionId, (int) RandomIds.next() | 2), offset));
+        Cursor before = byPartition.get(partition);
+        before.discard();
+        long generation = Ticket.generation(subscriptionId, (int) RandomIds.next() | 2);
+        byPartition.set(partition, cursor(partition, before.progress.movedTo(generation, offset)));
     }
 
     boolean haveChanges() {

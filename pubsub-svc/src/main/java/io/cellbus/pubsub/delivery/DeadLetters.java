@@ -36,8 +36,9 @@ record DeadLetters(Catalog catalog, Logs logs) {
         return logs.stored()
                 .readAt(Logs.key(subscribed.topic(), cursor.partition), offset, 0, offset)
                 .compose(batch -> {
-                    List<Span> dying =
-                            cursor.dyingWithin(offset, Math.min(batch.endOffset(), offset + MESSAGES_AT_ONCE));
+                    long end = Math.min(batch.endOffset(), batch.nextMessage(offset) + MESSAGES_AT_ONCE);
+                    cursor.passGoneWithin(batch, offset, end, Span.State.DYING);
+                    List<Span> dying = cursor.dyingWithin(offset, end);
                     return catalog.withTopic(
                                     workspace,
                                     target,

@@ -10,7 +10,6 @@ import io.cellbus.api.v1.SettleRequest;
 import io.cellbus.api.v1.SettleResponse;
 import io.cellbus.api.v1.SubscriptionStatus;
 import io.cellbus.api.v1.Verdict;
-import io.cellbus.platform.Durations;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
@@ -20,7 +19,6 @@ import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +38,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     private final Cursors cursors;
     private final Journal.Book book;
     private final PullQueue pulls;
+    private final Removals removals;
 
     /** How far each epoch of the topic is known to reach; a ticket for more is from a history that was lost. */
     private final Map<Long, Long> epochEnds;
@@ -62,6 +61,8 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         this.cursors = new Cursors(subscribed, history.entries(), shared.spanBudget());
         this.book = shared.journal().open(history, cursors);
         this.pulls = new PullQueue(shared.session().context(), this);
+        this.removals = new Removals(
+                shared.session(), shared.logs().stored(), subscribed.topic().id());
         this.epochEnds = epochEnds;
     }
 
@@ -79,24 +80,27 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
 
     @Override
     public Future<Deliveries> fill(Selection selection) {
-        return refreshEnds().compose(ends -> {
-            List<Cursor> current = List.copyOf(cursors.all());
-            advanceClock();
-            firstCursor = (firstCursor + 1) % current.size();
-            return new Filling(
-                            shared.logs(),
-                            subscribed.topic().id(),
-                            subscribed.spec().getOrder(),
-                            current,
-                            firstCursor,
-                            selection)
-                    .run()
-                    .andThen(filled -> endPull(selection, current))
-                    // A replica that was paused past its lease must not hand out what its successor may have settled.
-                    .compose(filled -> shared.session().isLive()
-                            ? Future.succeededFuture(deliveriesOf(selection, current))
-                            : Leases.notOwner());
-        });
+        return removals.tell(cursors.all(), now())
+                .compose(told -> refreshEnds())
+                .compose(ends -> {
+                    List<Cursor> current = List.copyOf(cursors.all());
+                    advanceClock();
+                    firstCursor = (firstCursor + 1) % current.size();
+                    return new Filling(
+                                    shared.logs(),
+                                    subscribed.topic().id(),
+                                    subscribed.spec().getOrder(),
+                                    current,
+                                    firstCursor,
+                                    selection)
+                            .run()
+                            .andThen(filled -> endPull(selection, current))
+                            // A replica that was paused past its lease must not hand out what its successor may have
+                            // settled.
+                            .compose(filled -> shared.session().isLive()
+                                    ? Future.succeededFuture(deliveriesOf(selection, current))
+                                    : Leases.notOwner());
+                });
     }
 
     private void endPull(Selection selection, List<Cursor> used) {
@@ -113,6 +117,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                 .setAckTimeout(subscribed.spec().getAckTimeout())
                 .setBytes(selection.allowance.bytesTaken())
                 .setDrain(selection.drain);
+        used.forEach(cursor -> deliveries.setLost(deliveries.getLost() + cursor.takeLost()));
         for (Delivery delivery : selection.deliveries) {
             // A seek while the pull was being filled voids what it took.
             if (used.get(delivery.getPartition()).equals(cursors.all().get(delivery.getPartition()))) {
@@ -160,10 +165,14 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     }
 
     Future<SubscriptionStatus> seek(SeekRequest request) {
-        return refreshEnds()
-                .compose(ends -> new SeekTargets(request, partitions, ends).resolve(shared.logs()))
+        return shared.logs()
+                .stored()
+                .pinStarts(subscribed.topic())
+                .compose(starts -> refreshEnds()
+                        .compose(ends -> new SeekTargets(request, partitions, starts, ends).resolve(shared.logs())))
                 .compose(targets -> {
                     targets.forEach(cursors::seek);
+                    removals.forget();
                     pulls.serve();
                     return book.saveWhole();
                 })
@@ -171,29 +180,9 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     }
 
     Future<SubscriptionStatus> status() {
-        return refreshEnds().compose(ends -> {
-            SubscriptionStatus.Builder status = SubscriptionStatus.newBuilder()
-                    .setCreateTime(subscribed.subscription().createTime())
-                    .setLastError(burialError);
-            for (Cursor cursor : cursors.all()) {
-                long lag = cursor.progress.unsettledBelow(cursor.endOffset());
-                status.setLag(status.getLag() + lag)
-                        .setInFlight(status.getInFlight() + cursor.inFlight())
-                        .addPartitionsBuilder()
-                        .setPartition(cursor.partition)
-                        .setFloor(cursor.progress.firstUnsettledFrom(0))
-                        .setEndOffset(cursor.endOffset())
-                        .setLag(lag);
-            }
-            List<Long> floors = status.getPartitionsList().stream()
-                    .map(cursor -> cursor.getFloor())
-                    .toList();
-            return (status.getLag() == 0
-                            ? Future.succeededFuture(List.of(NEVER))
-                            : shared.logs().stored().timesAt(partitions, floors))
-                    .map(times -> status.setOldestAge(Durations.ofMillis(Math.max(0, now() - Collections.min(times))))
-                            .build());
-        });
+        return refreshEnds()
+                .compose(ends -> shared.statuses().of(subscribed, List.copyOf(cursors.all())))
+                .map(status -> status.setLastError(burialError).build());
     }
 
     private Future<List<Long>> refreshEnds() {

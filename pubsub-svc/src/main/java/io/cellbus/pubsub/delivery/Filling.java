@@ -81,12 +81,13 @@ final class Filling {
     }
 
     private void take(Cursor cursor, Future<LogBatch> batch) {
+        long passedBefore = selection.passed;
         if (batch.failed()) {
             failure = batch.cause();
             nextCursor();
         } else if (cursor.take(batch.result(), selection)) {
             tookFromThis = true;
-        } else if (tookFromThis) {
+        } else if (tookFromThis && selection.passed == passedBefore) {
             // Looking further past keys that others hold would only delay what is already taken.
             nextCursor();
         }

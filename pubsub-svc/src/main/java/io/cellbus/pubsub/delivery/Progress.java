@@ -23,6 +23,8 @@ final class Progress {
     private final RangeSet<Long> newlySettled = TreeRangeSet.create();
     private final List<FailureEntry> newFailures = new ArrayList<>();
 
+    private long lost;
+
     Progress(long generation, long startOffset) {
         this.generation = generation;
         settled.add(Range.closedOpen(0L, startOffset));
@@ -37,6 +39,28 @@ final class Progress {
         settled.add(range);
         failures.remove(range);
         newlySettled.add(range);
+    }
+
+    /** Settles unsettled offsets that will not be delivered. */
+    void pass(Fate.Run run) {
+        lost += run.fate() == Fate.LOST ? run.end() - run.start() : 0;
+        settle(run.start(), run.end());
+    }
+
+    long lost() {
+        return lost;
+    }
+
+    /** What a seek leaves: the counts go on. */
+    Progress movedTo(long newGeneration, long offset) {
+        Progress moved = new Progress(newGeneration, offset);
+        moved.lost = lost;
+        return moved;
+    }
+
+    /** Every offset below it is settled. */
+    long floor() {
+        return firstUnsettledFrom(0);
     }
 
     void fail(long start, long end, Failure failure) {
@@ -90,7 +114,8 @@ final class Progress {
     }
 
     private CursorEntry.Builder take(Set<Range<Long>> ranges, List<FailureEntry> failed) {
-        CursorEntry.Builder entry = CursorEntry.newBuilder().addAllFailures(failed);
+        CursorEntry.Builder entry =
+                CursorEntry.newBuilder().addAllFailures(failed).setLost(lost);
         long previousEnd = 0;
         for (Range<Long> range : ranges) {
             entry.addSettled(range.lowerEndpoint() - previousEnd)
@@ -102,6 +127,7 @@ final class Progress {
     }
 
     void replay(CursorEntry entry) {
+        lost = entry.getLost();
         for (FailureEntry failed : entry.getFailuresList()) {
             fail(
                     failed.getStart(),

@@ -109,7 +109,8 @@ final class PullQueue {
                 pull.answer.tryFail(result.cause());
                 lookAgain = true;
             } else if (result.result().getDeliveriesCount() > 0
-                    || result.result().getDrain()) {
+                    || result.result().getDrain()
+                    || result.result().getLost() > 0) {
                 pull.answer.tryComplete(result.result());
                 lookAgain = true;
             } else {

@@ -13,14 +13,16 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Works out the offset that a seek means in each partition that it moves. */
-record SeekTargets(SeekRequest request, List<LeaseKey> partitions, List<Long> ends) {
+record SeekTargets(SeekRequest request, List<LeaseKey> partitions, List<Long> starts, List<Long> ends) {
 
     Future<Map<Integer, Long>> resolve(Logs logs) {
         return offsets(logs)
                 .map(offsets -> moved().stream()
                         .collect(Collectors.toMap(
                                 partition -> partition,
-                                partition -> Math.min(offsets.get(partition), ends.get(partition)))));
+                                partition -> Math.max(
+                                        starts.get(partition),
+                                        Math.min(offsets.get(partition), ends.get(partition))))));
     }
 
     private Future<List<Long>> offsets(Logs logs) {

@@ -275,6 +275,21 @@ final class Spans {
         return delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().failure.dueMillis();
     }
 
+    long lastDueMillis() {
+        return delayed.isEmpty() ? 0 : delayed.last().failure.dueMillis();
+    }
+
+    /** The first offset in a range that waits for its retry, or else {@code end}. */
+    long firstRetryWithin(long start, long end) {
+        splitAt(start);
+        for (Span span : byStart.subMap(start, end).values()) {
+            if (span.state == Span.State.WAITING && span.failure.dueMillis() > nowMillis) {
+                return span.start;
+            }
+        }
+        return end;
+    }
+
     long waitingMessages() {
         return waitingMessages;
     }

@@ -60,6 +60,7 @@ final class ConsumeApi implements Api {
 
     private static PullResponse plain(Deliveries deliveries) {
         return PullResponse.newBuilder()
+                .setLost(deliveries.getLost())
                 .addAllMessages(PlainMessages.of(deliveries.getDeliveriesList()))
                 .build();
     }

@@ -104,7 +104,7 @@ final class ReceiveStream implements Endpoint.Handler<ReceiveRequest, Void> {
 
     private Future<Void> send(Deliveries deliveries, boolean plain) {
         draining = deliveries.getDrain();
-        if (deliveries.getDeliveriesCount() == 0) {
+        if (deliveries.getDeliveriesCount() == 0 && deliveries.getLost() == 0) {
             return Future.succeededFuture();
         }
         for (Delivery delivery : deliveries.getDeliveriesList()) {

@@ -91,13 +91,16 @@ final class SubscriptionsApi implements Api {
     }
 
     private Future<ByteString> startOf(Subscription spec, Resource<Topic> topic) {
-        return spec.getStart() == Start.EARLIEST
-                ? Future.succeededFuture(ByteString.EMPTY)
-                : replica.run(broker -> broker.logs().endOffsets(Logs.keys(topic)))
-                        .map(ends -> SubscriptionStart.newBuilder()
-                                .addAllOffsets(ends)
-                                .build()
-                                .toByteString());
+        return replica.run(broker -> broker.logs()
+                        .stored()
+                        .pinStarts(topic)
+                        .compose(starts -> spec.getStart() == Start.EARLIEST
+                                ? Future.succeededFuture(starts)
+                                : broker.logs().endOffsets(Logs.keys(topic))))
+                .map(offsets -> SubscriptionStart.newBuilder()
+                        .addAllOffsets(offsets)
+                        .build()
+                        .toByteString());
     }
 
     private Future<Subscribed> save(Caller caller, Subscription spec, Resource<Topic> topic, ByteString start) {

@@ -34,7 +34,10 @@ public final class MessagesJson {
     private MessagesJson() {}
 
     public static JsonReply of(Deliveries pulled) {
-        return reply(pulled.getDeliveriesList(), pulled.getBytes(), "}");
+        return reply(
+                pulled.getDeliveriesList(),
+                pulled.getBytes(),
+                pulled.getLost() == 0 ? "}" : ",\"lost\":\"" + pulled.getLost() + "\"}");
     }
 
     public static JsonReply of(LogReads.Excerpt read) {
