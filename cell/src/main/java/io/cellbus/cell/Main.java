@@ -2,9 +2,11 @@ package io.cellbus.cell;
 
 import io.cellbus.cell.cli.Failures;
 import io.cellbus.cell.consume.ConsumeCommand;
+import io.cellbus.cell.consume.LatestCommand;
 import io.cellbus.cell.publish.PublishCommand;
 import io.cellbus.cell.resources.ApplyCommand;
 import io.cellbus.cell.resources.DeleteCommand;
+import io.cellbus.cell.resources.EraseCommand;
 import io.cellbus.cell.resources.GetCommand;
 import io.cellbus.cell.server.UpCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -22,6 +24,8 @@ import picocli.CommandLine.ScopeType;
             UpCommand.class,
             PublishCommand.class,
             ConsumeCommand.class,
+            LatestCommand.class,
+            EraseCommand.class,
             GetCommand.class,
             ApplyCommand.class,
             DeleteCommand.class

@@ -8,6 +8,8 @@ import static io.cellbus.api.grpc.AccessRpcs.LIST_TOKENS;
 import static io.cellbus.api.grpc.AccessRpcs.LIST_WORKSPACES;
 import static io.cellbus.api.grpc.AccessRpcs.PUT_TOKEN;
 import static io.cellbus.api.grpc.AccessRpcs.PUT_WORKSPACE;
+import static io.cellbus.api.grpc.HistoryRpcs.GET_ERASURE;
+import static io.cellbus.api.grpc.HistoryRpcs.LIST_ERASURES;
 import static io.cellbus.api.grpc.SubscriptionRpcs.DELETE_SUBSCRIPTION;
 import static io.cellbus.api.grpc.SubscriptionRpcs.GET_SUBSCRIPTION;
 import static io.cellbus.api.grpc.SubscriptionRpcs.LIST_SUBSCRIPTIONS;
@@ -22,13 +24,19 @@ import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.Rpc;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of resource that get, apply and delete handle.
  *
  * @param columns what a table shows after the name: JSON field paths, split by spaces
  */
-record Kind(Rpc<?, ?> put, Rpc<?, ?> get, Rpc<?, ?> list, Rpc<?, ?> delete, String columns) {
+record Kind(
+        @Nullable Rpc<?, ?> put,
+        Rpc<?, ?> get,
+        Rpc<?, ?> list,
+        @Nullable Rpc<?, ?> delete,
+        String columns) {
     /** Each comes after those that it may depend on. */
     static final List<Kind> ALL = List.of(
             new Kind(PUT_WORKSPACE, GET_WORKSPACE, LIST_WORKSPACES, DELETE_WORKSPACE, "description"),
@@ -39,7 +47,8 @@ record Kind(Rpc<?, ?> put, Rpc<?, ?> get, Rpc<?, ?> list, Rpc<?, ?> delete, Stri
                     LIST_SUBSCRIPTIONS,
                     DELETE_SUBSCRIPTION,
                     "topic order status.lag status.inFlight status.oldestAge"),
-            new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"));
+            new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"),
+            new Kind(null, GET_ERASURE, LIST_ERASURES, null, "topic scope state createTime lastError"));
 
     /** Takes the singular or the plural, in any case. */
     static Kind named(String word) {
@@ -51,9 +60,26 @@ record Kind(Rpc<?, ?> put, Rpc<?, ?> get, Rpc<?, ?> list, Rpc<?, ?> delete, Stri
                         + String.join(", ", ALL.stream().map(Kind::noun).toList()) + "."));
     }
 
+    @Override
+    public Rpc<?, ?> put() {
+        return unlessReadOnly(put);
+    }
+
+    @Override
+    public Rpc<?, ?> delete() {
+        return unlessReadOnly(delete);
+    }
+
+    private Rpc<?, ?> unlessReadOnly(@Nullable Rpc<?, ?> change) {
+        if (change == null) {
+            throw Reason.INVALID_ARGUMENT.because("The kind " + noun() + " can only be shown, with get.");
+        }
+        return change;
+    }
+
     /** As in a document's `kind`. */
     String name() {
-        return put.method().getInputType().getName();
+        return get.method().getOutputType().getName();
     }
 
     String noun() {

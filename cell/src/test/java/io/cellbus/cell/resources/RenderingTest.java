@@ -28,7 +28,7 @@ class RenderingTest {
     void everyColumnIsAField() {
         for (Kind kind : Kind.ALL) {
             for (String column : Splitter.on(' ').split(kind.columns())) {
-                var type = kind.put().method().getInputType();
+                var type = kind.get().method().getOutputType();
                 if (column.startsWith("status.")) {
                     type = type.findFieldByName("status").getMessageType();
                 }

@@ -1,7 +1,9 @@
 package io.cellbus.e2e.command;
 
 import static io.cellbus.e2e.command.Run.cellbus;
+import static io.cellbus.e2e.fixture.Bodies.keyed;
 import static io.cellbus.e2e.fixture.Bodies.numbers;
+import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Replies.ok;
 import static io.cellbus.e2e.fixture.Replies.refused;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +14,7 @@ import io.cellbus.e2e.fixture.SharedCellTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +54,18 @@ class ClientCommandsTest extends SharedCellTest {
         assertThat(api.lag("s")).isEqualTo(6);
         assertThat(cellbus("consume", "s").as(api).succeeds().lines()).isEqualTo(numbers(4, 10));
         assertThat(api.lag("s")).isZero();
+    }
+
+    @Test
+    void aKeyIsLookedUpAndErased() {
+        ok(api.put("/topics/t", Map.of("compacted", true)));
+        api.publish("t", List.of(keyed("é", "old"), keyed("é", "new")));
+        assertThat(cellbus("latest", "t", "é").as(api).succeeds()).isEqualTo("new\n");
+
+        cellbus("erase", "t", "--key", "é").as(api).succeeds();
+        assertThat(cellbus("get", "erasures").as(api).succeeds()).containsPattern("t +KEY");
+        await("the erasure").until(() -> api.count("t") == 0);
+        assertThat(cellbus("latest", "t", "é").as(api).fails()).contains("no value");
     }
 
     @Test

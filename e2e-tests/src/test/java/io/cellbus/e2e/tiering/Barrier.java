@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Stops the service's statements at a chosen point, with a trigger that waits for a lock. */
-final class Barrier implements AutoCloseable {
+public final class Barrier implements AutoCloseable {
     private static final String WAITING = "FROM pg_locks WHERE locktype = 'advisory' AND NOT granted";
 
     private static final AtomicInteger MADE = new AtomicInteger();
@@ -17,7 +17,7 @@ final class Barrier implements AutoCloseable {
     private final Connection holder;
 
     /** Each is a trigger's definition, from its timing to its condition. */
-    Barrier(Deployment deployment, String... triggers) throws SQLException {
+    public Barrier(Deployment deployment, String... triggers) throws SQLException {
         holder = deployment.connect();
         HurriedService.query(holder, """
                 SELECT pg_advisory_lock(1);
@@ -34,14 +34,14 @@ final class Barrier implements AutoCloseable {
         }
     }
 
-    void awaitArrival() {
+    public void awaitArrival() {
         await("a statement at the barrier")
                 .until(() ->
                         !HurriedService.query(holder, "SELECT pid " + WAITING).isEmpty());
     }
 
     /** Rolls back the statements that wait. */
-    void turnAway() {
+    public void turnAway() {
         HurriedService.query(holder, "SELECT pg_terminate_backend(pid, 10000) " + WAITING);
     }
 

@@ -3,8 +3,10 @@ package io.cellbus.e2e.tiering;
 import static io.cellbus.e2e.fixture.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Bytes;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Deployment;
 import io.cellbus.e2e.fixture.Disk;
@@ -13,27 +15,29 @@ import io.cellbus.e2e.fixture.Service;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A service that offloads, cools and collects within moments, and a look into its storage. */
-final class HurriedService implements AutoCloseable {
-    static final Map<String, String> SETTINGS = Map.of(
+public final class HurriedService implements AutoCloseable {
+    public static final Map<String, String> SETTINGS = Map.of(
             "CELLBUS_UPKEEP_INTERVAL", "50ms",
             "CELLBUS_TIERS_HOT_TIME", "100ms",
             "CELLBUS_TIERS_COLD_AFTER", "1h",
             "CELLBUS_DELETION_GRACE", "600ms");
 
-    final Deployment deployment;
-    final Service service;
+    public final Deployment deployment;
+    public final Service service;
     private final Path directory = Files.createTempDirectory("cellbus-tiering");
     private final Connection database;
 
@@ -44,11 +48,11 @@ final class HurriedService implements AutoCloseable {
     }
 
     /** The first column of each row. */
-    List<String> query(String sql) {
+    public List<String> query(String sql) {
         return query(database, sql);
     }
 
-    static List<String> query(Connection connection, String sql) {
+    public static List<String> query(Connection connection, String sql) {
         try (Statement statement = connection.createStatement()) {
             List<String> values = new ArrayList<>();
             if (statement.execute(sql)) {
@@ -62,13 +66,13 @@ final class HurriedService implements AutoCloseable {
         }
     }
 
-    void awaitOffload() {
+    public void awaitOffload() {
         await("an empty hot tier")
                 .until(() -> query("SELECT 1 FROM pubsub.batch LIMIT 1").isEmpty());
     }
 
     /** Makes the table take a topic's segments for a day older, as no test can wait for that. */
-    void age(Caller api, String topic) {
+    public void age(Caller api, String topic) {
         String id = Replies.ok(api.get("/topics/" + topic))
                 .at("/status/incarnation")
                 .asText();
@@ -76,7 +80,7 @@ final class HurriedService implements AutoCloseable {
         query("UPDATE pubsub.partition SET rewrite_at = now() WHERE topic = " + id);
     }
 
-    void moveToCold(Caller api, String topic) {
+    public void moveToCold(Caller api, String topic) {
         awaitOffload();
         await("the cold tier").until(() -> {
             age(api, topic);
@@ -87,13 +91,13 @@ final class HurriedService implements AutoCloseable {
         });
     }
 
-    Set<String> objects() {
+    public Set<String> objects() {
         return Disk.filesUnder(deployment.objects()).stream()
                 .map(file -> deployment.objects().relativize(file).toString())
                 .collect(Collectors.toSet());
     }
 
-    Set<String> objectsOf(Caller api, String topic) {
+    public Set<String> objectsOf(Caller api, String topic) {
         String id = Replies.ok(api.get("/topics/" + topic))
                 .at("/status/incarnation")
                 .asText();
@@ -103,7 +107,7 @@ final class HurriedService implements AutoCloseable {
                 """ + id));
     }
 
-    void awaitNoOrphans() {
+    public void awaitNoOrphans() {
         await("the store to hold just the live objects")
                 .ignoreException(UncheckedIOException.class)
                 .untilAsserted(() -> assertThat(objects())
@@ -118,5 +122,28 @@ final class HurriedService implements AutoCloseable {
         } finally {
             MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
         }
+    }
+
+    /** Whether any object or any row holds the bytes.  */
+    public boolean storesAnywhere(byte[] wanted) {
+        String pattern = "'%" + HexFormat.of().formatHex(wanted) + "%'";
+        for (String table : query("SELECT tablename FROM pg_tables WHERE schemaname = 'pubsub'")) {
+            if (!query("SELECT 1 FROM pubsub." + table + " t WHERE t::text LIKE " + pattern)
+                    .isEmpty()) {
+                return true;
+            }
+        }
+        return await("the objects to keep still")
+                .ignoreExceptionsMatching(e -> Throwables.getRootCause(e) instanceof NoSuchFileException)
+                .until(() -> objectHolds(wanted), any -> true);
+    }
+
+    private boolean objectHolds(byte[] wanted) throws IOException {
+        for (Path object : Disk.filesUnder(deployment.objects())) {
+            if (Bytes.indexOf(Files.readAllBytes(object), wanted) >= 0) {
+                return true;
+            }
+        }
+        return false;
     }
 }

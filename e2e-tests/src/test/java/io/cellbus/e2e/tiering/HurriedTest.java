@@ -14,9 +14,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.platform.commons.function.Try;
 
 /** Gives each test a new workspace on the one {@link HurriedService} of the run. */
-abstract class HurriedTest {
-    HurriedService cell;
-    Caller api;
+public abstract class HurriedTest {
+    protected HurriedService cell;
+    protected Caller api;
 
     @RegisterExtension
     final BeforeEachCallback join = context -> {
@@ -29,16 +29,16 @@ abstract class HurriedTest {
         api = cell.service.admin().newWorkspace();
     };
 
-    JsonNode status(String topic) {
+    protected JsonNode status(String topic) {
         return ok(api.get("/topics/" + topic)).path("status");
     }
 
-    long start(String topic) {
+    protected long start(String topic) {
         return status(topic).at("/partitions/0/startOffset").asLong();
     }
 
     /** All that is left of a partition, a few messages at a time. */
-    List<Seen> history(String topic, int partition, int pageSize) {
+    protected List<Seen> history(String topic, int partition, int pageSize) {
         List<Seen> all = new ArrayList<>();
         for (long next = 0, end = 1; next < end; ) {
             JsonNode page = ok(api.get(
@@ -50,7 +50,7 @@ abstract class HurriedTest {
         return all;
     }
 
-    List<Seen> history(String topic) {
+    protected List<Seen> history(String topic) {
         return history(topic, 0, 10_000);
     }
 }

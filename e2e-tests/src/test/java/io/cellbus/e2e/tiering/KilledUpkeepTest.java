@@ -8,12 +8,9 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
-import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.AppendRequest;
-import io.cellbus.api.v1.AppendResult;
 import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
-import io.cellbus.e2e.fixture.Grpc;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -112,14 +109,7 @@ class KilledUpkeepTest extends HurriedTest {
                                 .mapToObj(key -> Message.text(value).withKey("k" + key))
                                 .toArray(Message[]::new)))
                 .build();
-        try (Grpc grpc = new Grpc(api);
-                var stream = grpc.open(TopicRpcs.APPEND)) {
-            List<AppendResult> results = new ArrayList<>(stream.ask(request).getResultsList());
-            while (results.size() < 2) {
-                results.addAll(stream.next().getResultsList());
-            }
-            assertThat(results).noneMatch(AppendResult::hasProblem);
-        }
+        Batches.appendAll(api, request);
         sent.addAll(texts);
     }
 

@@ -1,15 +1,20 @@
 package io.cellbus.client;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
+import io.cellbus.api.TopicMessages;
+import io.cellbus.api.grpc.HistoryRpcs;
 import io.cellbus.api.grpc.Rpc;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.LatestRequest;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.client.transport.AppendChannel;
@@ -24,7 +29,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -97,6 +104,24 @@ public final class Cellbus implements AutoCloseable {
 
     public Topic getTopic(String name) {
         return callAndWait(TopicRpcs.GET_TOPIC, named(name));
+    }
+
+    /** A key's latest message in a compacted topic. Empty if the key is absent, deleted or expired. */
+    public Optional<Received> latest(String topic, ByteString key) {
+        LatestRequest request =
+                LatestRequest.newBuilder().setTopic(topic).setKeyBase64(key).build();
+        return callAndWait(HistoryRpcs.GET_LATEST, request).getMessagesList().stream()
+                .findAny()
+                .map(found -> new Received(
+                        TopicMessages.toMessage(found),
+                        found.getPartition(),
+                        found.getOffset(),
+                        Instant.ofEpochMilli(Timestamps.toMillis(found.getPublishTime())),
+                        0));
+    }
+
+    public Optional<Received> latest(String topic, String key) {
+        return latest(topic, io.cellbus.api.Message.utf8("key", key));
     }
 
     public Subscription putSubscription(Subscription subscription) {

@@ -18,7 +18,9 @@ public record LogReads(
     private static final int FIRST_AHEAD_BYTES = 256 * Limits.KIB;
 
     /** Messages as deliveries without tickets. */
-    public record Excerpt(List<Delivery> deliveries, long bytes, long nextOffset, long endOffset, long lost) {}
+    public record Excerpt(List<Delivery> deliveries, long bytes, long nextOffset, long endOffset, long lost) {
+        public static final Excerpt NONE = new Excerpt(List.of(), 0, 0, 0, 0);
+    }
 
     /** Whole batches. A non-zero epoch is that of the message which the reader has before the offset. */
     public Future<FetchResponse> fetch(int maxBytes, long epoch) {

@@ -64,7 +64,7 @@ final class HistoryApi implements Api {
                     }
                     return replica.run(broker -> broker.history().keys().latest(topic, key));
                 })
-                .map(found -> found.orElseThrow(() -> Reason.NOT_FOUND.because("The key has no value.")));
+                .map(found -> found.orElse(LogReads.Excerpt.NONE));
     }
 
     private Future<Erasure> erase(Call call, EraseRequest request) {

@@ -3,6 +3,7 @@ package io.cellbus.pubsub.rpc;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
+import io.cellbus.api.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.PublishRequest;
@@ -17,7 +18,6 @@ import io.cellbus.platform.rpc.RestRequest;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.log.Publication;
-import io.cellbus.pubsub.wire.PlainMessages;
 import io.cellbus.pubsub.wire.PublishBody;
 import io.cellbus.pubsub.wire.ResultsJson;
 import io.vertx.core.Future;
@@ -50,7 +50,7 @@ final class PublishApi implements Api {
         Consumer<Publication> fill = publication -> {
             for (int i = 0; i < request.getMessagesCount(); i++) {
                 try {
-                    publication.add(PlainMessages.toMessage(request.getMessages(i)));
+                    publication.add(TopicMessages.toMessage(request.getMessages(i)));
                 } catch (CellbusException e) {
                     throw e.at("messages[" + i + "]");
                 }

@@ -14,6 +14,7 @@ import io.cellbus.api.Payloads;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
 import io.cellbus.api.Timing;
+import io.cellbus.api.TopicMessages;
 import io.cellbus.api.batch.Region;
 import io.cellbus.platform.rest.ProtoJson;
 import java.io.IOException;
@@ -139,7 +140,7 @@ public final class PublishBody {
             }
         }
         if (payload == null) {
-            throw PlainMessages.noPayload();
+            throw TopicMessages.noPayload();
         }
         boolean timed = deliverTime != null || delay != null || expireTime != null || ttl != null;
         return new Message(
@@ -212,7 +213,7 @@ public final class PublishBody {
 
     private Duration duration(String field) throws IOException {
         try {
-            return PlainMessages.duration(field, Durations.parse(parser.getText()));
+            return TopicMessages.duration(field, Durations.parse(parser.getText()));
         } catch (ParseException | NumberFormatException e) {
             throw Reason.INVALID_ARGUMENT.because(field + " must be a duration in seconds, such as \"90s\".");
         }
@@ -234,7 +235,7 @@ public final class PublishBody {
 
     private static Message onlyPayload(@Nullable Message earlier, Message payload) {
         if (earlier != null) {
-            throw PlainMessages.noPayload();
+            throw TopicMessages.noPayload();
         }
         return payload;
     }
