@@ -55,14 +55,14 @@ final class Upload {
         return failure.get() != null;
     }
 
-    /** Throws once an earlier message has failed. */
+    /** Takes a message whose payload has been checked. Throws once an earlier message has failed. */
     void send(Message message) {
         CellbusException earlier = failure.get();
         if (earlier != null) {
             throw earlier;
         }
         bytes += message.payload().size();
-        var _ = publisher().publish(message).handle(this::settled);
+        var _ = publisher().publishChecked(message).handle(this::settled);
     }
 
     /** Waits until all is stored. */

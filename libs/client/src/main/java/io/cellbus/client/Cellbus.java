@@ -168,7 +168,17 @@ public final class Cellbus implements AutoCloseable {
         return consumer;
     }
 
+    /** Reads from the oldest message that is still stored. */
+    public LogReader reader(String topic, int partition) {
+        return reader(topic, partition, 0, true);
+    }
+
+    /** If messages from the offset on are gone, the reader counts them as lost. */
     public LogReader reader(String topic, int partition, long offset) {
+        return reader(topic, partition, offset, false);
+    }
+
+    private LogReader reader(String topic, int partition, long offset, boolean seeksBeginning) {
         requireOpen();
         FetchRequest start = FetchRequest.newBuilder()
                 .setWorkspace(workspace)
@@ -176,7 +186,7 @@ public final class Cellbus implements AutoCloseable {
                 .setPartition(partition)
                 .setOffset(offset)
                 .build();
-        LogReader reader = new LogReader(connection, start, readers);
+        LogReader reader = new LogReader(connection, start, seeksBeginning, readers);
         readers.add(reader);
         return reader;
     }

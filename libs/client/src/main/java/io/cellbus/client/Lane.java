@@ -8,6 +8,7 @@ import io.cellbus.api.v1.BatchAppend;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,6 +151,19 @@ final class Lane {
             // A batch has one deadline, which later messages should not inherit through a long outage.
             closeOpenBatch();
         }
+    }
+
+    boolean hasDoubt() {
+        return batches().anyMatch(PendingBatch::inDoubt);
+    }
+
+    /** The batch will never be stored. While it is awaited, neither can those after it have been. */
+    void ruleOutFrom(PendingBatch refused) {
+        batches().dropWhile(batch -> !batch.equals(refused)).forEach(PendingBatch::ruledOut);
+    }
+
+    private Stream<PendingBatch> batches() {
+        return Stream.concat(sent.stream(), unsent.stream());
     }
 
     /** False if the batch was settled before. */

@@ -10,6 +10,8 @@ import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.FetchResponse;
 import io.cellbus.api.v1.StoredBatch;
 import io.cellbus.client.transport.Connection;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -21,9 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one partition in order, and moves no cursor. The next fetch is under way while the caller works. For one
- * thread, though any may close it. A replaced topic, a lost tail or a bad checksum throws, and nothing is skipped.
+ * thread, though any may close it. A replaced topic, a lost tail or a bad checksum throws. Offsets may have gaps,
+ * and messages that were removed before it got to them are counted in {@link #lost} and logged.
  */
 public final class LogReader implements AutoCloseable {
+    private static final Logger LOG = System.getLogger(LogReader.class.getName());
     private static final int FETCH_BYTES = 2 * Limits.MIB;
 
     /** A poll decodes about this much, so its messages are still in the processor's cache when they are used. */
@@ -43,11 +47,14 @@ public final class LogReader implements AutoCloseable {
     private @Nullable CellbusException corruption;
     private long position;
     private long endOffset = -1;
+    private long lost;
+    private boolean seeksBeginning;
 
-    LogReader(Connection connection, FetchRequest start, Set<LogReader> open) {
+    LogReader(Connection connection, FetchRequest start, boolean seeksBeginning, Set<LogReader> open) {
         this.connection = connection;
         this.open = open;
         this.request = start.toBuilder().setMaxBytes(FETCH_BYTES);
+        this.seeksBeginning = seeksBeginning;
         this.position = start.getOffset();
         // The first fetch does not wait, so that the end offset and the incarnation are known at once.
         this.fetch = new RetriedCall<>(connection, TopicRpcs.FETCH, request.build(), OUTAGE);
@@ -69,7 +76,12 @@ public final class LogReader implements AutoCloseable {
         return messages;
     }
 
-    /** The offset of the next message that poll returns. */
+    /** How many messages retention or erasure removed before this reader got to them. */
+    public long lost() {
+        return lost;
+    }
+
+    /** The lowest offset that poll may still return. */
     public long position() {
         return position;
     }
@@ -89,6 +101,9 @@ public final class LogReader implements AutoCloseable {
             endOffset = response.getEndOffset();
             request.setIncarnation(response.getIncarnation());
             response.getBatchesList().forEach(this::accept);
+            if (corruption == null) {
+                passGaps(response);
+            }
         } finally {
             if (!closed && fetch.result().isDone()) {
                 request.setOffset(Math.max(request.getOffset(), position));
@@ -104,9 +119,30 @@ public final class LogReader implements AutoCloseable {
         try {
             Batch batch = Batch.parse(stored.getData());
             fetched.add(new Fetched(stored, batch));
-            request.setOffset(stored.getFirstOffset() + batch.count()).setEpoch(stored.getEpoch());
+            // With gaps in it, the batch ends later than this, and the response says where.
+            long denseEnd = stored.getFirstOffset() + batch.count();
+            if (denseEnd > request.getOffset()) {
+                request.setOffset(denseEnd).setEpoch(stored.getEpoch());
+            }
         } catch (CellbusException e) {
             corrupt(stored, e);
+        }
+    }
+
+    private void passGaps(FetchResponse response) {
+        if (response.getLost() > 0 && !seeksBeginning) {
+            lost += response.getLost();
+            LOG.log(
+                    Level.WARNING,
+                    "Lost {0} of the messages in partition {1} of {2}: they were removed before they were read.",
+                    response.getLost(),
+                    Integer.toString(request.getPartition()),
+                    request.getTopic());
+        }
+        seeksBeginning = false;
+        if (response.getNextOffset() > request.getOffset()) {
+            // The epoch is that of the message just before the offset, and there may be none.
+            request.setOffset(response.getNextOffset()).clearEpoch();
         }
     }
 
@@ -134,6 +170,9 @@ public final class LogReader implements AutoCloseable {
         }
         if (messages.isEmpty() && corruption != null) {
             throw corruption;
+        }
+        if (fetched.isEmpty() && corruption == null) {
+            position = Math.max(position, request.getOffset());
         }
         return messages;
     }

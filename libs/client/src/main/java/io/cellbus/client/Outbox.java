@@ -8,6 +8,7 @@ import io.cellbus.client.Lane.Attempt;
 import io.cellbus.client.PendingBatch.Age;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A publisher's unsettled messages, and the rules for what to send, retry and give up. Until the topic is looked up
  * it assumes one partition and sends nothing; when the count turns out otherwise, it deals its messages out again.
+ * Before that, it sends each batch that may have been stored once more as it was, to learn whether it is.
  * It does no I/O, and is guarded by the publisher's lock.
  */
 final class Outbox {
@@ -121,16 +123,22 @@ final class Outbox {
         long wait = expire(now, expired);
         List<Attempt> attempts = new ArrayList<>();
         boolean lookUp = false;
-        if (partitionsKnown) {
-            for (Iterator<Lane> each = stirred.iterator(); each.hasNext(); ) {
-                long laneWait = each.next().takeAttempts(now, attempts);
+        for (Iterator<Lane> each = stirred.iterator(); each.hasNext(); ) {
+            Lane lane = each.next();
+            if (partitionsKnown || lane.hasDoubt()) {
+                long laneWait = lane.takeAttempts(now, attempts);
                 if (laneWait == Long.MAX_VALUE) {
                     each.remove();
                 }
                 wait = Math.min(wait, laneWait);
             }
-            inFlight += attempts.size();
-        } else if (!lookingUp && inFlight == 0 && unsettled.size() > expired.size()) {
+        }
+        inFlight += attempts.size();
+        if (!partitionsKnown
+                && !lookingUp
+                && inFlight == 0
+                && unsettled.size() > expired.size()
+                && Arrays.stream(lanes).noneMatch(Lane::hasDoubt)) {
             lookUp = lookupAtNanos - now <= 0;
             lookingUp = lookUp;
             wait = lookUp ? wait : Math.min(wait, lookupAtNanos - now);
@@ -188,6 +196,7 @@ final class Outbox {
         List<GivenUp> givenUp = new ArrayList<>();
         if (failure.reason() == Reason.PARTITIONS_CHANGED) {
             partitionsKnown = false;
+            batch.lane().ruleOutFrom(batch);
         } else if (!failure.reason().retryable()) {
             batch.lane().answered();
             giveUp(batch, failure, givenUp);
@@ -228,8 +237,7 @@ final class Outbox {
         lanes = newLanes(partitions, options);
         stickyPartition = ThreadLocalRandom.current().nextInt(partitions);
         for (PendingBatch old : moving) {
-            old.handOver((message, waiter, index) ->
-                    place(message, waiter, index, old.age()).inheritDoubt(old));
+            old.handOver((message, waiter, index) -> place(message, waiter, index, old.age()));
         }
         // A flush may be waiting for them.
         cut();

@@ -111,8 +111,14 @@ final class PendingBatch {
         maybeStored |= stored != Stored.NO;
     }
 
-    void inheritDoubt(PendingBatch from) {
-        maybeStored |= from.maybeStored;
+    /** The cell has said that the batch is not stored, and never will be. */
+    void ruledOut() {
+        maybeStored = false;
+    }
+
+    /** Whether an attempt ended with no word on what became of it. */
+    boolean inDoubt() {
+        return maybeStored;
     }
 
     /** What a failure must say, if the batch is given up now. */
@@ -142,10 +148,10 @@ final class PendingBatch {
     }
 
     void reportStored(AppendResult result) {
-        int partition = lane.partition();
         boolean dense = result.getOffsetsCount() == 0;
         for (int i = 0; i < count; i++) {
             long offset = dense ? result.getFirstOffset() + i : result.getOffsets(i);
+            int partition = result.getPartitionsCount() == 0 ? lane.partition() : result.getPartitions(i);
             waiters[i].stored(indexes[i], partition, offset, !dense && result.getDuplicates(i));
         }
     }

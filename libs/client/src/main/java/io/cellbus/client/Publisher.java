@@ -27,9 +27,23 @@ public final class Publisher implements AutoCloseable {
 
     /** Copies the message into a batch, after waiting for room if the buffer is full. */
     public CompletableFuture<Receipt> publish(Message message) {
+        return publish(message, true);
+    }
+
+    /**
+     * For a caller that has checked the payload with {@link Payloads#requireValid}. If it is invalid after all, the
+     * cell refuses the whole batch that it is in.
+     */
+    public CompletableFuture<Receipt> publishChecked(Message message) {
+        return publish(message, false);
+    }
+
+    private CompletableFuture<Receipt> publish(Message message, boolean checkPayload) {
         ReceiptFuture receipt = new ReceiptFuture(false);
         try {
-            requireValidPayload(message);
+            if (checkPayload) {
+                requireValidPayload(message);
+            }
             buffer.add(message, receipt);
         } catch (CellbusException e) {
             buffer.refused(1, e);

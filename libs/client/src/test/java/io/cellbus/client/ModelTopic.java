@@ -1,6 +1,9 @@
 package io.cellbus.client;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.cellbus.api.Message;
+import io.cellbus.api.Partitioner;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.Producer;
@@ -18,10 +21,15 @@ final class ModelTopic {
     private record ProducerInPartition(long id, int partition) {}
 
     private final List<List<Message>> logs = new ArrayList<>();
+    private final List<Message> arrivals = new ArrayList<>();
     private final Map<ProducerInPartition, TreeMap<Long, Integer>> firstOffsets = new HashMap<>();
 
     ModelTopic(int partitions) {
-        for (int i = 0; i < partitions; i++) {
+        growTo(partitions);
+    }
+
+    synchronized void growTo(int partitions) {
+        while (logs.size() < partitions) {
             logs.add(new ArrayList<>());
         }
     }
@@ -34,21 +42,26 @@ final class ModelTopic {
         return List.copyOf(logs.get(partition));
     }
 
+    /** The messages of all partitions, in the order that they were stored. */
+    synchronized List<Message> arrivals() {
+        return List.copyOf(arrivals);
+    }
+
     synchronized List<String> texts() {
         return logs.stream().flatMap(List::stream).map(Message::payloadText).toList();
     }
 
     synchronized AppendResult append(BatchAppend append) {
         AppendResult.Builder result = AppendResult.newBuilder().setTag(append.getTag());
-        if (append.getPartitionCount() != partitions()) {
-            return refused(append, Reason.PARTITIONS_CHANGED);
-        }
         Batch batch = Batch.parse(append.getBatch());
         Producer producer = batch.producer();
         TreeMap<Long, Integer> stored = firstOffsets.computeIfAbsent(
                 new ProducerInPartition(producer.id(), append.getPartition()), key -> new TreeMap<>());
         if (stored.containsKey(producer.sequence())) {
             return result.setFirstOffset(stored.get(producer.sequence())).build();
+        }
+        if (append.getPartitionCount() != partitions()) {
+            return refused(append, Reason.PARTITIONS_CHANGED);
         }
         long next = stored.isEmpty() ? 0 : stored.lastKey() + 1;
         if (producer.sequence() != Math.max(next, append.getOldestPendingSequence())) {
@@ -58,7 +71,10 @@ final class ModelTopic {
         stored.put(producer.sequence(), log.size());
         result.setFirstOffset(log.size());
         for (RecordReader records = batch.reader(); records.next(); ) {
-            log.add(records.toMessage());
+            Message message = records.toMessage();
+            assertThat(Partitioner.partitionOf(message, partitions())).isIn(append.getPartition(), Partitioner.ANY);
+            log.add(message);
+            arrivals.add(message);
         }
         return result.build();
     }

@@ -2,10 +2,10 @@ package io.cellbus.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
-import io.cellbus.api.Partitioner;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.v1.AppendResult;
@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -83,7 +84,7 @@ class OutboxTest {
         assertThat(addAndPlan(outbox(SMALL, 1), 3000)).hasSize(Limits.PENDING_BATCHES);
     }
 
-    @Property(tries = 300, seed = "7")
+    @Property(tries = 1000, seed = "7")
     void throughAnyFaultsOutcomesAreTrueAndOrderHolds(@ForAll long seed) {
         Simulation run = new Simulation(new Random(seed));
         for (int step = 0; step < 400; step++) {
@@ -103,11 +104,13 @@ class OutboxTest {
         private final List<ReceiptFuture> receipts = new ArrayList<>();
         private final Queue<Attempt> outbound = new ArrayDeque<>();
         private final List<Answer> inbound = new ArrayList<>();
+        private final boolean grows;
         private boolean lookingUp;
 
         Simulation(Random random) {
             this.random = random;
             this.topic = new ModelTopic(1 + random.nextInt(4));
+            this.grows = random.nextBoolean();
         }
 
         void randomStep() {
@@ -122,6 +125,8 @@ class OutboxTest {
                 answer();
             } else if (dice < 92) {
                 breakLink();
+            } else if (dice < 93 && grows) {
+                topic.growTo(topic.partitions() + 1 + random.nextInt(2));
             } else {
                 now += Duration.ofMillis(random.nextInt(dice < 99 ? 50 : 900)).toNanos();
             }
@@ -219,19 +224,17 @@ class OutboxTest {
                     assertThat(stored).doesNotContain(text);
                 }
             }
-            for (int partition = 0; partition < topic.partitions(); partition++) {
-                checkOrder(partition);
+            for (int key = 0; key < 5; key++) {
+                ByteString wanted = ByteString.copyFromUtf8("k" + key);
+                checkOrder(topic.arrivals().stream().filter(message -> wanted.equals(message.key())));
+            }
+            for (int partition = 0; partition < topic.partitions() && !grows; partition++) {
+                checkOrder(topic.log(partition).stream());
             }
         }
 
-        private void checkOrder(int partition) {
-            for (Message message : topic.log(partition)) {
-                assertThat(Partitioner.partitionOf(message, topic.partitions())).isIn(partition, Partitioner.ANY);
-            }
-            assertThat(topic.log(partition).stream()
-                            .map(message -> Integer.valueOf(message.payloadText()))
-                            .toList())
-                    .isSorted();
+        private void checkOrder(Stream<Message> messages) {
+            assertThat(messages.map(message -> Integer.valueOf(message.payloadText())).toList()).isSorted();
         }
     }
 }

@@ -2,7 +2,7 @@ package io.cellbus.pubsub.wire;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.netty.buffer.Unpooled;
+import io.cellbus.api.batch.Region;
 import io.vertx.core.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -71,9 +71,8 @@ final class JsonBytes {
         return raw(bracket);
     }
 
-    @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.
     Buffer toBuffer() {
-        return Buffer.buffer(Unpooled.wrappedBuffer(array, 0, length));
+        return new Region(array, 0, length).toBuffer();
     }
 
     private void reserve(int count) {

@@ -3,6 +3,8 @@ package io.cellbus.api.batch;
 import com.google.protobuf.ByteOutput;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -48,6 +50,11 @@ public record Region(byte[] array, int start, int length) {
 
     public ByteBuffer toByteBuffer() {
         return ByteBuffer.wrap(array, start, length);
+    }
+
+    @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.
+    public Buffer toBuffer() {
+        return Buffer.buffer(Unpooled.wrappedBuffer(array, start, length));
     }
 
     /** Protobuf lends out a string's array in this one way. */

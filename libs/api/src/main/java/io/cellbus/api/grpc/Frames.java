@@ -6,7 +6,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.UnsafeByteOperations;
 import io.cellbus.api.Reason;
-import io.netty.buffer.Unpooled;
+import io.cellbus.api.batch.Region;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,7 +22,7 @@ public final class Frames {
 
     private Frames() {}
 
-    @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.
+    @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap the pieces without copying them.
     public static Buffer encode(Message message) {
         int size = message.getSerializedSize();
         byte[] frame = new byte[PREFIX_BYTES + (size < LARGE_BYTES ? size : 0)];
@@ -30,7 +30,7 @@ public final class Frames {
         try {
             if (size < LARGE_BYTES) {
                 message.writeTo(CodedOutputStream.newInstance(frame, PREFIX_BYTES, size));
-                return Buffer.buffer(Unpooled.wrappedBuffer(frame));
+                return Region.of(frame).toBuffer();
             }
             Pieces pieces = new Pieces();
             pieces.write(frame);

@@ -12,6 +12,7 @@ import io.cellbus.client.transport.Call;
 import io.cellbus.client.transport.Connection;
 import io.cellbus.client.transport.Endpoint;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.rpc.Transport;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.net.URI;
@@ -42,7 +43,7 @@ public final class Peer {
         Promise<R> result = Promise.promise();
         Call<Q, R> call = connection.start(rpc, request, TIMEOUT, result);
         Futures.here(abandoned).onSuccess(gone -> {
-            if (result.tryFail(Reason.CLOSED.because("The client has gone."))) {
+            if (result.tryFail(Transport.clientGone())) {
                 call.cancel();
             }
         });
