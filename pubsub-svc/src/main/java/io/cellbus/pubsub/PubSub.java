@@ -59,7 +59,7 @@ final class PubSub {
         session.onCatalogChange(catalog::forget);
         InstantSource clock = InstantSource.system();
         Journal journal = new Journal(session);
-        Logs logs = new Logs(session, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
+        Logs logs = new Logs(session, catalog, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
         Holds holds = new DeliveryHolds(session, journal);
         return new Broker(
                 logs,

@@ -1,123 +1,95 @@
 package io.cellbus.cell.consume;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Growth;
 import io.cellbus.api.v1.PartitionStatus;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.client.Cellbus;
-import io.cellbus.client.LogReader;
-import io.cellbus.client.Received;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
-/** Prints a topic from its oldest message, moving no cursor. */
+/**
+ * Prints a topic from its oldest message, moving no cursor. A key may move to another partition when the topic grows,
+ * so it prints only as far as the topic's status reaches, and all that came before a growth first.
+ */
 final class TopicReplay {
-    private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration IDLE_PAUSE = Duration.ofMillis(10);
-    private static final Duration GROWTH_CHECK = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofMillis(10);
+    /** Messages in a partition that has just been added wake no reader. */
+    private static final Duration GROWTH_CHECK = Duration.ofSeconds(1);
+
+    private static final Duration OUTAGE = Duration.ofMinutes(2);
 
     private final Cellbus cell;
-    private final Topic topic;
+    private final Topic first;
     private final Printer printer;
     private final long max;
-    /** Of the partitions that it has begun. */
-    private final Map<Integer, Long> positions = new HashMap<>();
+    private final List<PartitionReplay> partitions = new ArrayList<>();
 
     TopicReplay(Cellbus cell, Topic topic, Printer printer, long max) {
         this.cell = cell;
-        this.topic = topic;
+        this.first = topic;
         this.printer = printer;
         this.max = max;
     }
 
     void run(boolean follow) throws IOException {
-        // A key may have moved to another partition at each growth, so all that came before one is printed first.
-        for (Growth growth : topic.getStatus().getGrowthsList()) {
-            catchUp(growth.getOffsetsList());
-        }
-        catchUp(topic.getStatus().getPartitionsList().stream()
-                .map(PartitionStatus::getEndOffset)
-                .toList());
-        if (follow) {
-            follow();
+
+        print(first, false);
+        while (follow && printer.printed() < max) {
+            awaitNews();
+            print(lookUp(), true);
         }
     }
 
-    /** Takes one partition at a time, as each open reader holds a few MiB of it. */
-    private void catchUp(List<Long> ends) throws IOException {
-        for (int partition = 0; partition < ends.size() && wantsMore(); partition++) {
-            long end = ends.get(partition);
-            if (end > positions.getOrDefault(partition, 0L)) {
-                try (LogReader reader = open(partition)) {
-                    while (reader.position() < end && wantsMore()) {
-                        print(reader.poll(POLL), end);
-                    }
-                    // What was gone before the replay began is no loss.
-                    positions.put(partition, Math.max(end, startOffset(partition)));
+    private void print(Topic topic, boolean following) throws IOException {
+        List<PartitionStatus> statuses = topic.getStatus().getPartitionsList();
+        for (PartitionStatus added : statuses.subList(partitions.size(), statuses.size())) {
+            // What was gone before the replay began is no loss.
+            long start = following ? 0 : added.getStartOffset();
+            partitions.add(new PartitionReplay(cell, topic.getName(), added.getPartition(), start));
+        }
+        for (Growth growth : topic.getStatus().getGrowthsList()) {
+            printUpTo(growth.getOffsetsList(), following);
+        }
+        printUpTo(statuses.stream().map(PartitionStatus::getEndOffset).toList(), following);
+    }
+
+    private void printUpTo(List<Long> ends, boolean following) throws IOException {
+        for (int partition = 0; partition < ends.size(); partition++) {
+            partitions.get(partition).printUpTo(ends.get(partition), printer, max);
+            // Each open reader holds a few MiB of a backlog.
+            if (!following) {
+                partitions.get(partition).closeReader();
+            }
+        }
+    }
+
+    private void awaitNews() {
+        Stopwatch waited = Stopwatch.createStarted();
+        do {
+            Uninterruptibles.sleepUninterruptibly(PAUSE);
+        } while (partitions.stream().noneMatch(PartitionReplay::hasNews)
+                && waited.elapsed().compareTo(GROWTH_CHECK) < 0);
+    }
+
+    private Topic lookUp() {
+        for (Stopwatch failing = Stopwatch.createStarted(); ; Uninterruptibles.sleepUninterruptibly(GROWTH_CHECK)) {
+            try {
+                Topic topic = cell.getTopic(first.getName());
+                if (topic.getStatus().getIncarnation() != first.getStatus().getIncarnation()) {
+                    throw Reason.TOPIC_REPLACED.because("The topic was deleted and made again.");
+                }
+                return topic;
+            } catch (CellbusException e) {
+                if (!e.reason().retryable() || failing.elapsed().compareTo(OUTAGE) > 0) {
+                    throw e;
                 }
             }
         }
-    }
-
-    private long startOffset(int partition) {
-        return topic.getStatus().getPartitions(partition).getStartOffset();
-    }
-
-    private LogReader open(int partition) {
-        Long position = positions.get(partition);
-        return position == null
-                ? cell.reader(topic.getName(), partition)
-                : cell.reader(topic.getName(), partition, position);
-    }
-
-    private void follow() throws IOException {
-        List<LogReader> readers = new ArrayList<>();
-        int partitions = topic.getPartitions();
-        long checkedNanos = System.nanoTime();
-        while (wantsMore()) {
-            while (readers.size() < partitions) {
-                readers.add(open(readers.size()));
-            }
-            long before = printer.printed();
-            for (LogReader reader : readers) {
-                print(reader.poll(Duration.ZERO), Long.MAX_VALUE);
-            }
-            if (printer.printed() == before) {
-                Uninterruptibles.sleepUninterruptibly(IDLE_PAUSE);
-            }
-            if (System.nanoTime() - checkedNanos > GROWTH_CHECK.toNanos()) {
-                partitions = partitionsNow(partitions);
-                checkedNanos = System.nanoTime();
-            }
-        }
-    }
-
-    /** The readers report an outage that lasts. */
-    private int partitionsNow(int known) {
-        try {
-            return cell.getTopic(topic.getName()).getPartitions();
-        } catch (CellbusException e) {
-            if (!e.reason().retryable()) {
-                throw e;
-            }
-            return known;
-        }
-    }
-
-    private void print(List<Received> messages, long end) throws IOException {
-        messages.stream()
-                .takeWhile(message -> message.offset() < end)
-                .limit(max - printer.printed())
-                .forEach(printer::print);
-        printer.flush();
-    }
-
-    private boolean wantsMore() {
-        return printer.printed() < max;
     }
 }

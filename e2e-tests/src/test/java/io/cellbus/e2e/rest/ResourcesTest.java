@@ -112,11 +112,10 @@ class ResourcesTest extends SharedCellTest {
     }
 
     @Test
-    void partitionsTopicAndOrderCannotChange() {
+    void aSubscriptionsTopicAndOrderCannotChange() {
         api.createTopic("other", 1);
         api.subscribe("s", "base", Map.of());
-        assertThat(refused(api.put("/topics/base", Map.of("partitions", 2)), Reason.IMMUTABLE_FIELD))
-                .contains("partitions");
+
         refused(api.put("/subscriptions/s", Map.of("topic", "other")), Reason.IMMUTABLE_FIELD);
         refused(api.put("/subscriptions/s", Map.of("topic", "base", "order", "KEY")), Reason.IMMUTABLE_FIELD);
     }

@@ -87,8 +87,11 @@ class LogReaderTest {
             FetchResponse.Builder reply = response().setEndOffset(50);
             switch ((int) request.getOffset()) {
                 case 0 -> reply.setLost(10).setNextOffset(10);
-                case 10 -> reply.addBatches(Batches.stored(10, "..").setEpoch(6)).setNextOffset(12);
-                case 12 -> reply.addBatches(Batches.stored(20, ".").setData(data).setEpoch(7)).setNextOffset(30);
+                case 10 ->
+                    reply.addBatches(Batches.stored(10, "..").setEpoch(6)).setNextOffset(12);
+                case 12 ->
+                    reply.addBatches(Batches.stored(20, ".").setData(data).setEpoch(7))
+                            .setNextOffset(30);
                 case 30 -> reply.setLost(5).setNextOffset(50);
                 default -> {
                     return;

@@ -234,7 +234,9 @@ class OutboxTest {
         }
 
         private void checkOrder(Stream<Message> messages) {
-            assertThat(messages.map(message -> Integer.valueOf(message.payloadText())).toList()).isSorted();
+            assertThat(messages.map(message -> Integer.valueOf(message.payloadText()))
+                            .toList())
+                    .isSorted();
         }
     }
 }

@@ -122,6 +122,30 @@ public final class Catalog {
         return onCurrent(() -> topic(workspace, name), work);
     }
 
+    /** For a caller that has heard of this many partitions, perhaps before this replica. The topic may have fewer. */
+    public <R> Future<R> withTopic(
+            String workspace, String name, int partitions, Function<Resource<Topic>, Future<R>> work) {
+        return withTopic(
+                workspace,
+                name,
+                topic -> topic.spec().getPartitions() >= partitions
+                        ? work.apply(topic)
+                        : current(topic).compose(work));
+    }
+
+    /** The same incarnation, straight from the database. */
+    public Future<Resource<Topic>> current(Resource<Topic> known) {
+        return get(TOPIC, known.workspace(), known.name()).map(found -> {
+            if (found.id() != known.id()) {
+                throw Leases.deleted();
+            }
+            if (found.version() != known.version()) {
+                forget();
+            }
+            return found;
+        });
+    }
+
     public <R> Future<R> withSubscription(String workspace, String name, Function<Subscribed, Future<R>> work) {
         return onCurrent(
                 () -> subscriptions.get(new Name(workspace, name), () -> getSubscribed(workspace, name)), work);

@@ -1,11 +1,14 @@
 package io.cellbus.pubsub.catalog;
 
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Durations;
 import io.cellbus.platform.resource.Specs;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A topic's defaults and rules. */
 public final class TopicSpecs {
@@ -19,7 +22,9 @@ public final class TopicSpecs {
 
     /** Fills in the defaults, and throws for a spec that breaks a rule. */
     public static Topic complete(Topic requested) {
-        Topic topic = Specs.withDefaults(requested, DEFAULTS);
+        Topic topic = Specs.withDefaults(requested, DEFAULTS).toBuilder()
+                .clearEarlierPartitions()
+                .build();
         if (topic.getPartitions() < 1 || topic.getPartitions() > Limits.PARTITIONS) {
             throw Reason.INVALID_ARGUMENT.because("partitions must be from 1 to " + Limits.PARTITIONS + ".");
         }
@@ -38,15 +43,52 @@ public final class TopicSpecs {
         return topic;
     }
 
-    public static void requireChangeable(Topic current, Topic requested) {
-        Specs.requireUnchanged("partitions", current.getPartitions(), requested.getPartitions());
+    /** What to store when a complete spec replaces another. */
+    public static Topic changed(Topic current, Topic requested) {
         Specs.requireUnchanged("compacted", current.getCompacted(), requested.getCompacted());
+        int partitions = current.getPartitions();
+        if (requested.getPartitions() < partitions) {
+            throw Reason.IMMUTABLE_FIELD.because("partitions is " + partitions + " and cannot shrink to "
+                    + requested.getPartitions() + ". Send " + partitions + " or more, or make another topic.");
+        }
+        boolean grows = requested.getPartitions() > partitions;
+        if (grows && current.getCompacted()) {
+            throw Reason.IMMUTABLE_FIELD.because("partitions is " + partitions + " and cannot grow, as a compacted"
+                    + " topic keeps each key in one partition. Send " + partitions + ", or make another topic.");
+        }
+        return requested.toBuilder()
+                .addAllEarlierPartitions(grows ? partitionCounts(current) : current.getEarlierPartitionsList())
+                .build();
+    }
+
+    /** Every number of partitions that the topic has had, oldest first. */
+    public static List<Integer> partitionCounts(Topic topic) {
+        List<Integer> counts = new ArrayList<>(topic.getEarlierPartitionsList());
+        counts.add(topic.getPartitions());
+        return counts;
+    }
+
+    /** An earlier number passes, as the append may be the retry of one that was stored. */
+    public static void requireHashedOver(Topic topic, int partitions) {
+        if (partitions != topic.getPartitions()
+                && !topic.getEarlierPartitionsList().contains(partitions)) {
+            throw partitionsChanged(topic.getPartitions(), partitions);
+        }
+    }
+
+    public static CellbusException partitionsChanged(int partitions, int assumed) {
+        return Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not " + assumed
+                + ". Get it again, and partition the messages anew.");
     }
 
     public static void requirePartition(Topic topic, int partition) {
-        if (partition < 0 || partition >= topic.getPartitions()) {
-            throw Reason.INVALID_ARGUMENT.because("The topic has no partition " + partition + "; they go from 0 to "
-                    + (topic.getPartitions() - 1) + ".");
+        requirePartition(topic.getPartitions(), partition);
+    }
+
+    public static void requirePartition(int partitions, int partition) {
+        if (partition < 0 || partition >= partitions) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    "The topic has no partition " + partition + "; they go from 0 to " + (partitions - 1) + ".");
         }
     }
 }

@@ -140,7 +140,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
             if (!watched.get(partition)) {
                 watched.set(partition);
                 shared.logs()
-                        .await(subscribed.topic(), partition, cursor.endOffset(), Limits.WAIT.toMillis(), false)
+                        .await(subscribed.topic(), partition, cursor.endOffset(), Limits.WAIT.toMillis())
                         .onSuccess(grown -> lookAgainAt(partition))
                         .onFailure(failure -> vertx.setTimer(RETRY_MILLIS, again -> lookAgainAt(partition)));
             }

@@ -101,14 +101,17 @@ public final class CheckedBatch {
 
     /** Key order and deduplication both rest on every client using the same hash. */
     private static void checkPartition(RecordReader record, int partition, int partitions) {
-        Field hashed = record.has(Field.KEY) ? Field.KEY : identityOf(record);
-        if (partitions > 1 && record.has(hashed)) {
-            int expected =
-                    Partitioner.partitionOf(record.array(), record.start(hashed), record.length(hashed), partitions);
-            if (expected != partition) {
-                throw Reason.INVALID_ARGUMENT.because("Its key or id belongs in partition " + expected + ".");
-            }
+        int expected = partitions > 1 ? partitionOf(record, partitions) : partition;
+        if (expected != partition && expected != Partitioner.ANY) {
+            throw Reason.INVALID_ARGUMENT.because("Its key or id belongs in partition " + expected + ".");
         }
+    }
+
+    static int partitionOf(RecordReader record, int partitions) {
+        Field hashed = record.has(Field.KEY) ? Field.KEY : identityOf(record);
+        return record.has(hashed)
+                ? Partitioner.partitionOf(record.array(), record.start(hashed), record.length(hashed), partitions)
+                : Partitioner.ANY;
     }
 
     public Batch batch() {

@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.log;
 
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import java.util.ArrayDeque;
@@ -62,9 +63,13 @@ final class IdWindow {
     void requireRoomFor(int ids) {
         long limit = bytes > Limits.MIB ? memory.capacity / 5 * 4 : memory.capacity;
         if (memory.used + (long) ids * WORST_BYTES_PER_ID > limit) {
-            throw Reason.OVERLOADED.because("The server holds all the message ids that it has memory for. Try again"
-                    + " later, shorten the topic's dedupWindow, or give the server a larger heap.");
+            throw full();
         }
+    }
+
+    static CellbusException full() {
+        return Reason.OVERLOADED.because("The server holds all the message ids that it has memory for. Try again"
+                + " later, shorten the topic's dedupWindow, or give the server a larger heap.");
     }
 
     /** The offset that has this id, or {@link IdTable#ABSENT}. */

@@ -13,8 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reads of one partition that move no cursor. For the session's context only. */
-public record LogReads(
-        Logs logs, Resource<Topic> topic, int partition, long offset, long waitMillis, boolean forwarded) {
+public record LogReads(Logs logs, Resource<Topic> topic, int partition, long offset, long waitMillis) {
     private static final int FIRST_AHEAD_BYTES = 256 * Limits.KIB;
 
     /** Messages as deliveries without tickets. */
@@ -29,8 +28,7 @@ public record LogReads(
                     .setIncarnation(topic.id())
                     .setEndOffset(end)
                     .setNextOffset(offset);
-            // Another replica only wants to be woken, and reads for itself.
-            if (offset >= end || forwarded) {
+            if (offset >= end) {
                 return Future.succeededFuture(response.build());
             }
             return logs.stored().read(key(), offset, maxBytes, end).map(batches -> {
@@ -124,7 +122,7 @@ public record LogReads(
     private Future<Long> awaitEnd() {
         return end().compose(end -> offset < end || waitMillis == 0
                 ? Future.succeededFuture(end)
-                : logs.await(topic, partition, offset, waitMillis, forwarded).compose(woken -> end()));
+                : logs.await(topic, partition, offset, waitMillis).compose(woken -> end()));
     }
 
     private Future<Long> end() {

@@ -1,9 +1,9 @@
 package io.cellbus.pubsub.log;
 
-import io.cellbus.api.grpc.TopicRpcs;
+import com.google.common.collect.Lists;
+import io.cellbus.api.grpc.OwnerRpcs;
 import io.cellbus.api.v1.AppendResult;
-import io.cellbus.api.v1.BatchAppend;
-import io.cellbus.api.v1.FetchRequest;
+import io.cellbus.api.v1.OwnerRequest;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.platform.Durations;
@@ -12,6 +12,7 @@ import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.lease.Peer;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.pubsub.catalog.Catalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -34,24 +36,41 @@ public final class Logs {
     private final Vertx vertx;
     private final InstantSource clock;
     private final Session session;
+    private final Catalog catalog;
     private final LogTables tables;
+    private final CutTable cuts;
+    private final Growths growths;
     private final Leases<PartitionLog> leases;
     private final Appender appender;
     private final StoredLog stored;
-    private final Map<FetchRequest, Future<Void>> remoteWaits = new HashMap<>();
+    private final Map<OwnerRequest, Future<Void>> remoteWaits = new HashMap<>();
     private final IdWindow.Memory idMemory =
             new IdWindow.Memory(Runtime.getRuntime().maxMemory() / 4);
 
-    public Logs(Session session, StoredLog stored, ObjectStore store, InstantSource clock, MeterRegistry metrics) {
+    public Logs(
+            Session session,
+            Catalog catalog,
+            StoredLog stored,
+            ObjectStore store,
+            InstantSource clock,
+            MeterRegistry metrics) {
         this.vertx = session.context().owner();
         this.clock = clock;
         this.session = session;
         this.stored = stored;
+        this.catalog = catalog;
+        this.cuts = new CutTable(session);
         this.tables = new LogTables(session);
         this.leases = new Leases<>(session);
         this.appender =
                 new Appender(session, tables, new Uploader(session.context(), tables, store, clock), leases, metrics);
-        session.every(EXPIRY_INTERVAL_MILLIS, () -> leases.allOwned().forEach(log -> log.expire(clock.millis())));
+        this.growths =
+                new Growths(session, leases, idMemory, clock, (topic, partition) -> seal(topic, partition, false));
+        session.every(EXPIRY_INTERVAL_MILLIS, () -> {
+            List<PartitionLog> owned = leases.allOwned();
+            owned.forEach(log -> log.expire(clock.millis()));
+            growths.expire(owned);
+        });
     }
 
     public static LeaseKey key(Resource<Topic> topic, int partition) {
@@ -64,74 +83,107 @@ public final class Logs {
                 .toList();
     }
 
-    /** Stores the batches together. Appends to one partition take effect in the order of the calls. */
-    public Future<AppendResult> append(
-            Resource<Topic> topic, int partition, List<CheckedBatch> batches, long oldestPending, boolean forwarded) {
+    /** Appends to one partition take effect in the order of the calls. */
+    public Future<AppendResult> append(Resource<Topic> topic, Append append, boolean forwarded) {
+        return atOwner(
+                topic,
+                append.partition(),
+                forwarded,
+                log -> topic.spec().getEarlierPartitionsCount() == 0
+                        ? log.append(append, EarlierIds.NONE, dedupMillis(topic), clock.millis())
+                        : growths.open(topic)
+                                .compose(earlier -> log.append(append, earlier, dedupMillis(topic), clock.millis())),
+                owner -> owner.append(topic.workspace(), append.toProto(topic.name())));
+    }
+
+    /** Ends a partition's appends under the topic's earlier numbers of partitions. */
+    public Future<Void> seal(Resource<Topic> topic, int partition, boolean forwarded) {
+        return atOwner(
+                topic,
+                partition,
+                forwarded,
+                log -> log.seal(topic.spec(), cuts),
+                owner -> owner.call(
+                                OwnerRpcs.SEAL_PARTITION,
+                                requestFor(topic, partition).build())
+                        .mapEmpty());
+    }
+
+    /** Succeeds when the partition holds the offset, the topic has outgrown this version, or the wait is over. */
+    public Future<Void> await(Resource<Topic> topic, int partition, long offset, long waitMillis) {
+        return atOwner(
+                topic,
+                partition,
+                false,
+                log -> awaitHere(log, topic.spec().getPartitions(), offset, waitMillis),
+                owner -> awaitAt(
+                        owner,
+                        requestFor(topic, partition)
+                                .setOffset(offset)
+                                .setWait(Durations.ofMillis(waitMillis))
+                                .build()));
+    }
+
+    /** Another replica's {@link #await}. */
+    public Future<Void> awaitForPeer(Resource<Topic> topic, OwnerRequest request) {
+        return atOwner(
+                topic,
+                request.getPartition(),
+                true,
+                log -> awaitHere(
+                        log, request.getPartitionCount(), request.getOffset(), Durations.millis(request.getWait())),
+                owner -> Leases.notOwner());
+    }
+
+    private <R> Future<R> atOwner(
+            Resource<Topic> topic,
+            int partition,
+            boolean forwarded,
+            Function<PartitionLog, Future<R>> local,
+            Function<Peer, Future<R>> remote) {
         return leases.route(
                 key(topic, partition),
                 () -> recover(topic, partition),
-                log -> log.append(batches, oldestPending, dedupMillis(topic), clock.millis()),
-                owner -> forwarded
-                        ? Leases.notOwner()
-                        : owner.append(topic.workspace(), forwarding(topic, partition, batches, oldestPending)));
+                local,
+                forwarded ? owner -> Leases.notOwner() : remote);
     }
 
-    private static BatchAppend.Builder forwarding(
-            Resource<Topic> topic, int partition, List<CheckedBatch> batches, long oldestPending) {
-        BatchAppend.Builder append = BatchAppend.newBuilder()
+    private static OwnerRequest.Builder requestFor(Resource<Topic> topic, int partition) {
+        return OwnerRequest.newBuilder()
+                .setWorkspace(topic.workspace())
                 .setTopic(topic.name())
+                .setIncarnation(topic.id())
                 .setPartition(partition)
-                .setPartitionCount(topic.spec().getPartitions())
-                .setOldestPendingSequence(oldestPending)
-                .setBatch(batches.getFirst().batch().bytes().toByteString());
-        batches.stream()
-                .skip(1)
-                .forEach(more -> append.addMoreBatches(more.batch().bytes().toByteString()));
-        return append;
-    }
-
-    /** Succeeds when the partition holds the offset, or the wait is over. */
-    public Future<Void> await(Resource<Topic> topic, int partition, long offset, long waitMillis, boolean forwarded) {
-        return leases.route(
-                key(topic, partition),
-                () -> recover(topic, partition),
-                log -> awaitHere(log, offset, clock.millis() + waitMillis),
-                owner -> forwarded ? Leases.notOwner() : awaitAt(owner, topic, partition, offset, waitMillis));
+                .setPartitionCount(topic.spec().getPartitions());
     }
 
     /** All who wait for the same thing share one call, so a later one may be woken before its time is up. */
-    private Future<Void> awaitAt(Peer owner, Resource<Topic> topic, int partition, long offset, long waitMillis) {
-        FetchRequest request = FetchRequest.newBuilder()
-                .setWorkspace(topic.workspace())
-                .setTopic(topic.name())
-                .setPartition(partition)
-                .setOffset(offset)
-                .setWait(Durations.ofMillis(waitMillis))
-                .build();
+    private Future<Void> awaitAt(Peer owner, OwnerRequest request) {
         Future<Void> shared = remoteWaits.get(request);
         if (shared == null) {
-            shared = owner.call(TopicRpcs.FETCH, request).mapEmpty();
+            shared = owner.call(OwnerRpcs.AWAIT_OFFSET, request).mapEmpty();
             remoteWaits.put(request, shared);
             shared.onComplete(done -> remoteWaits.remove(request));
         }
         return shared;
     }
 
-    private Future<Void> awaitHere(PartitionLog log, long offset, long untilMillis) {
-        long now = clock.millis();
-        if (log.endForReader(now) > offset || untilMillis <= now) {
+    private Future<Void> awaitHere(PartitionLog log, int knownPartitions, long offset, long waitMillis) {
+        if (log.sealedFor() > knownPartitions) {
+            return log.sealed();
+        }
+        if (log.endForReader(clock.millis()) > offset || waitMillis <= 0) {
             return Future.succeededFuture();
         }
         Promise<Void> woken = Promise.promise();
-        long timer = vertx.setTimer(untilMillis - now, over -> woken.tryComplete());
+        long timer = vertx.setTimer(waitMillis, over -> woken.tryComplete());
         log.await(offset, woken);
         return woken.future().onComplete(done -> vertx.cancelTimer(timer));
     }
 
     private Future<PartitionLog> recover(Resource<Topic> topic, int partition) {
         IdWindow ids = new IdWindow(idMemory, dedupMillis(topic));
-        return new PartitionRecovery(session, key(topic, partition), ids, clock.millis())
-                .run()
+        return PartitionRecovery.takeOver(session, key(topic, partition), ids, clock.millis())
                 .map(recovered -> new PartitionLog(recovered, topic.workspace(), appender, stored));
     }
 
@@ -141,23 +193,53 @@ public final class Logs {
 
     /** Each end covers every publish acknowledged before the call, wherever the partition is owned. */
     public Future<List<Long>> endOffsets(List<LeaseKey> partitions) {
+        return reach(partitions, others -> tables.endOffsets(others).map(ends -> new CutTable.Ends(ends, 0)))
+                .map(CutTable.Ends::offsets);
+    }
+
+    /** The ends as in {@link #endOffsets}, with the topic's cuts. It finds any growth that the ends reach past. */
+    public Future<Extent> extent(Resource<Topic> topic) {
+        return growths.cuts(topic)
+                .compose(found -> reach(
+                                keys(topic), others -> cuts.ends(topic.id(), Lists.transform(others, LeaseKey::part)))
+                        .compose(ends -> ends.sealedFor() > topic.spec().getPartitions()
+                                ? grown(topic).compose(this::extent)
+                                : Future.succeededFuture(new Extent(topic, ends.offsets(), found))));
+    }
+
+    /** The version of the topic that has made this one's number of partitions out of date. */
+    Future<Resource<Topic>> grown(Resource<Topic> topic) {
+        return catalog.current(topic)
+                .compose(
+                        current -> current.spec().getPartitions() > topic.spec().getPartitions()
+                                ? Future.succeededFuture(current)
+                                : Leases.notOwner());
+    }
+
+    /** From memory for the partitions that are owned here. */
+    private Future<CutTable.Ends> reach(
+            List<LeaseKey> partitions, Function<List<LeaseKey>, Future<CutTable.Ends>> query) {
         long now = clock.millis();
         List<Long> ends = new ArrayList<>(partitions.size());
         List<LeaseKey> others = new ArrayList<>();
+        int sealedFor = 0;
         for (LeaseKey partition : partitions) {
             PartitionLog log = leases.owned(partition);
             ends.add(log == null ? -1 : log.endForReader(now));
             if (log == null) {
                 others.add(partition);
+            } else {
+                sealedFor = Math.max(sealedFor, log.sealedFor());
             }
         }
+        CutTable.Ends here = new CutTable.Ends(ends, sealedFor);
         if (others.isEmpty()) {
-            return Future.succeededFuture(ends);
+            return Future.succeededFuture(here);
         }
-        return tables.endOffsets(others).map(found -> {
-            Iterator<Long> next = found.iterator();
+        return query.apply(others).map(found -> {
+            Iterator<Long> next = found.offsets().iterator();
             ends.replaceAll(end -> end < 0 ? next.next() : end);
-            return ends;
+            return new CutTable.Ends(ends, Math.max(here.sealedFor(), found.sealedFor()));
         });
     }
 

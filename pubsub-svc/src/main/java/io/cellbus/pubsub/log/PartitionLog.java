@@ -6,6 +6,7 @@ import com.google.common.collect.Multimap;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.Stored;
+import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
@@ -27,6 +28,7 @@ final class PartitionLog implements Leases.Owned {
     private final Appender appender;
     private final StoredLog stored;
     private final Multimap<Long, Promise<Void>> readersByOffset = LinkedHashMultimap.create();
+    private final PerGrowth<Void> seal;
     private Future<Void> lastWrite = Future.succeededFuture();
     private long endOffset;
     private long tailWantedUntilMillis;
@@ -38,16 +40,24 @@ final class PartitionLog implements Leases.Owned {
         this.epoch = recovered.epoch();
         this.sequencer = recovered.sequencer();
         this.endOffset = recovered.endOffset();
+        this.seal = new PerGrowth<>(sequencer.sealedFor(), Future.succeededFuture());
         this.appender = appender;
         this.stored = stored;
     }
 
-    Future<AppendResult> append(List<CheckedBatch> batches, long oldestPending, long dedupMillis, long nowMillis) {
+    Future<AppendResult> append(Append append, EarlierIds earlier, long dedupMillis, long nowMillis) {
+        // The refusal says that the append will never be stored, which is true only once the next owner would know.
+        return append.partitionCount() < sealedFor()
+                ? sealed().compose(durable -> sequence(append, earlier, dedupMillis, nowMillis))
+                : sequence(append, earlier, dedupMillis, nowMillis);
+    }
+
+    private Future<AppendResult> sequence(Append append, EarlierIds earlier, long dedupMillis, long nowMillis) {
         if (closedBy != null) {
             return Future.failedFuture(closedBy);
         }
         sequencer.ids().resize(dedupMillis);
-        Sequencer.Decision decision = sequencer.sequence(batches, oldestPending, nowMillis);
+        Sequencer.Decision decision = sequencer.sequence(append, earlier, nowMillis);
         if (decision.batches().isEmpty()) {
             // What this repeats may itself be waiting for its commit.
             return lastWrite
@@ -60,6 +70,34 @@ final class PartitionLog implements Leases.Owned {
         lastWrite = write.stored.future();
         appender.add(write);
         return lastWrite.map(decision.result());
+    }
+
+    /** Ends the appends under the topic's earlier numbers of partitions, and records where once they have committed. */
+    Future<Void> seal(Topic topic, CutTable cuts) {
+        sequencer.seal(topic.getPartitions());
+        long offset = sequencer.endOffset();
+        long millis = sequencer.lastMillis();
+        Future<Void> lastBefore = lastWrite;
+        return seal.ensure(
+                topic.getPartitions(),
+                () -> lastBefore
+                        .compose(committed -> cuts.seal(key, topic, offset, millis))
+                        // Those who wait must now watch the new partitions too.
+                        .andThen(recorded -> readers(readersByOffset.asMap()).forEach(Promise::tryComplete)));
+    }
+
+    /** Succeeds once the cut for {@link #sealedFor} is durable. */
+    Future<Void> sealed() {
+        return seal.ensureLatest();
+    }
+
+    /** The topic's number of partitions when it last grew past this one, or 0. */
+    int sealedFor() {
+        return sequencer.sealedFor();
+    }
+
+    IdWindow ids() {
+        return sequencer.ids();
     }
 
     /** Called in offset order. */

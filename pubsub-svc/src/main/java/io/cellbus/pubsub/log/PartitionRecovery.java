@@ -25,15 +25,28 @@ final class PartitionRecovery {
     private final LeaseKey key;
     private final IdWindow ids;
     private final long nowMillis;
+    private final boolean copying;
 
-    PartitionRecovery(Session session, LeaseKey key, IdWindow ids, long nowMillis) {
+    private PartitionRecovery(Session session, LeaseKey key, IdWindow ids, long nowMillis, boolean copying) {
+        this.copying = copying;
         this.session = session;
         this.key = key;
         this.ids = ids;
         this.nowMillis = nowMillis;
     }
 
-    Future<Recovered> run() {
+    static Future<Recovered> takeOver(Session session, LeaseKey key, IdWindow ids, long nowMillis) {
+        return new PartitionRecovery(session, key, ids, nowMillis, false).run();
+    }
+
+    /** Reads the ids before an offset of any replica's partition, unless memory runs out. It writes nothing. */
+    static Future<Void> copyIds(Session session, LeaseKey key, IdWindow ids, long endOffset, long nowMillis) {
+        return new PartitionRecovery(session, key, ids, nowMillis, true)
+                .rebuild(endOffset, 0, -1)
+                .mapEmpty();
+    }
+
+    private Future<Recovered> run() {
         long epoch = RandomIds.next();
         return session.query(
                         "SELECT first, last_millis FROM pubsub.start_epoch($1, $2, $3, $4)",
@@ -48,23 +61,24 @@ final class PartitionRecovery {
     private Future<Sequencer> rebuild(long endOffset, long lastMillis, long tieredLastTime) {
         ids.clear();
         Sequencer sequencer = new Sequencer(ids, endOffset, lastMillis);
-        return session.query(
-                        "SELECT tiered_offset, producers FROM pubsub.partition WHERE topic = $1 AND part = $2",
-                        Tuple.of(key.resource(), key.part()))
-                .compose(rows -> {
-                    if (rows.size() == 0) {
-                        throw Leases.deleted();
-                    }
-                    Row head = rows.iterator().next();
-                    long tiered = head.getLong(0);
-                    sequencer.restore(
-                            ProducerCheckpoint.decode(head.getBuffer(1).getBytes()));
-                    return replayIds(sequencer, 0, tiered)
-                            .compose(done -> replayHot(sequencer, tiered, endOffset))
-                            .compose(whole -> whole || tiered == tieredLastTime
-                                    ? Future.succeededFuture(sequencer)
-                                    : rebuild(endOffset, lastMillis, tiered));
-                });
+        return session.query("""
+                        SELECT tiered_offset, producers,
+                               (SELECT coalesce(max(partitions), 0) FROM pubsub.cut WHERE topic = $1 AND part = $2)
+                        FROM pubsub.partition WHERE topic = $1 AND part = $2
+                        """, Tuple.of(key.resource(), key.part())).compose(rows -> {
+            if (rows.size() == 0) {
+                throw Leases.deleted();
+            }
+            Row head = rows.iterator().next();
+            long tiered = head.getLong(0);
+            sequencer.restore(ProducerCheckpoint.decode(head.getBuffer(1).getBytes()));
+            sequencer.seal(head.getInteger(2));
+            return replayIds(sequencer, 0, Math.min(tiered, endOffset))
+                    .compose(done -> replayHot(sequencer, tiered, endOffset))
+                    .compose(whole -> whole || tiered == tieredLastTime
+                            ? Future.succeededFuture(sequencer)
+                            : rebuild(endOffset, lastMillis, tiered));
+        });
     }
 
     private Future<Void> replayIds(Sequencer sequencer, long from, long tiered) {
@@ -82,7 +96,7 @@ final class PartitionRecovery {
                 .compose(rows -> {
                     long next = tiered;
                     for (Row row : rows) {
-                        sequencer.replay(Producer.NONE, idsOf(row), row.getLong(0), row.getLong(1), nowMillis);
+                        replay(sequencer, Producer.NONE, row);
                         next = row.getLong(0) + 1;
                     }
                     return replayIds(sequencer, next, tiered);
@@ -103,7 +117,7 @@ final class PartitionRecovery {
                     long next = unbroken ? from : endOffset;
                     for (Row row : rows) {
                         Producer producer = new Producer(row.getLong(4), row.getInteger(5), row.getLong(6));
-                        sequencer.replay(producer, idsOf(row), row.getLong(0), row.getLong(1), nowMillis);
+                        replay(sequencer, producer, row);
                         unbroken &= row.getLong(0) == next;
                         next = row.getLong(3);
                     }
@@ -112,8 +126,12 @@ final class PartitionRecovery {
                 });
     }
 
-    private static IdList idsOf(Row row) {
-        Buffer ids = row.getBuffer(2);
-        return ids == null ? IdList.EMPTY : new IdList(ids.getBytes());
+    private void replay(Sequencer sequencer, Producer producer, Row row) {
+        Buffer stored = row.getBuffer(2);
+        IdList batchIds = stored == null ? IdList.EMPTY : new IdList(stored.getBytes());
+        if (copying && batchIds.size() > 0) {
+            ids.requireRoomFor(batchIds.size());
+        }
+        sequencer.replay(producer, batchIds, row.getLong(0), row.getLong(1), nowMillis);
     }
 }

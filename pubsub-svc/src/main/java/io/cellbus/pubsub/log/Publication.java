@@ -9,6 +9,7 @@ import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
+import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.Outcome;
 import io.cellbus.api.v1.Problem;
@@ -20,10 +21,15 @@ import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +72,20 @@ public final class Publication {
             needsScan |= message.id() != null
                     || message.source() != null
                     || message.timing().isScheduled();
+        }
+
+        boolean isOutgrown() {
+            return appended.failed() && CellbusException.is(appended.cause(), Reason.PARTITIONS_CHANGED);
+        }
+
+        Iterator<Message> messages() {
+            List<Message> messages = new ArrayList<>();
+            for (CheckedBatch checked : batches) {
+                for (RecordReader record = checked.batch().reader(); record.next(); ) {
+                    messages.add(record.toMessage());
+                }
+            }
+            return messages.iterator();
         }
 
         void seal() {
@@ -150,13 +170,55 @@ public final class Publication {
 
     /** On failure, the error lists each message's outcome. */
     public Future<Publication> appendTo(Logs logs) {
+        return store(logs)
+                .transform(all -> all.succeeded() || shareOfMessages().allMatch(share -> share.appended.succeeded())
+                        ? Future.succeededFuture(this)
+                        : Future.failedFuture(failure()));
+    }
+
+    /** Succeeds if all was stored at the first try. Each message's share has its outcome. */
+    private Future<?> store(Logs logs) {
         List<Future<AppendResult>> appends = new ArrayList<>(shares.size());
         for (Share share : shares.values()) {
-            share.appended = logs.append(topic, share.partition, share.batches, 0, false);
+            share.appended = logs.append(topic, new Append(share.partition, partitions, share.batches, 0), false);
             appends.add(share.appended);
         }
         return Future.join(appends)
-                .transform(all -> all.succeeded() ? Future.succeededFuture(this) : Future.failedFuture(failure()));
+                .recover(failure -> shares.values().stream().anyMatch(Share::isOutgrown)
+                        ? storeAgain(logs).transform(done -> Future.failedFuture(failure))
+                        : Future.failedFuture(failure));
+    }
+
+    /** Deals out anew the messages that came too late for the topic's former number of partitions. */
+    private Future<?> storeAgain(Logs logs) {
+        Map<Share, Iterator<Message>> refused = new HashMap<>();
+        shares.values().stream().filter(Share::isOutgrown).forEach(share -> refused.put(share, share.messages()));
+        return logs.grown(topic)
+                .compose(grown -> {
+                    Publication rest = new Publication(grown, 0, headersLimit);
+                    int[] moved = IntStream.range(0, size)
+                            .filter(i -> refused.containsKey(shareOfMessage[i]))
+                            .toArray();
+                    for (int i : moved) {
+                        rest.add(Objects.requireNonNull(refused.get(shareOfMessage[i]))
+                                .next());
+                    }
+                    return rest.seal().store(logs).transform(stored -> {
+                        for (int at = 0; at < moved.length; at++) {
+                            shareOfMessage[moved[at]] = rest.shareOfMessage[at];
+                        }
+                        return Future.succeededFuture();
+                    });
+                })
+                .andThen(dealt -> {
+                    if (dealt.failed()) {
+                        refused.keySet().forEach(share -> share.appended = Future.failedFuture(dealt.cause()));
+                    }
+                });
+    }
+
+    private Stream<Share> shareOfMessages() {
+        return Arrays.stream(shareOfMessage, 0, size);
     }
 
     /** To be called once, after success. */
@@ -172,17 +234,19 @@ public final class Publication {
         if (result.getOffsetsCount() == 0) {
             results.accept(share.partition, result.getFirstOffset() + index, false);
         } else {
-            results.accept(share.partition, result.getOffsets(index), result.getDuplicates(index));
+            int partition = result.getPartitionsCount() == 0 ? share.partition : result.getPartitions(index);
+            results.accept(partition, result.getOffsets(index), result.getDuplicates(index));
         }
     }
 
     private CellbusException failure() {
+        List<Share> used = shareOfMessages().distinct().toList();
         Map<Share, CellbusException> failures = new LinkedHashMap<>();
-        shares.values().stream()
+        used.stream()
                 .filter(share -> share.appended.failed())
                 .forEach(share -> failures.put(share, Failures.explain(share.appended.cause())));
         Problem.Builder problem = failures.values().iterator().next().problem().toBuilder();
-        boolean nothingStored = failures.size() == shares.size()
+        boolean nothingStored = failures.size() == used.size()
                 && failures.values().stream().allMatch(failure -> failure.stored() == Stored.NO);
         problem.setStored(nothingStored ? Stored.NO : Stored.UNKNOWN);
         for (int i = 0; i < size; i++) {
@@ -192,8 +256,10 @@ public final class Publication {
             if (failure == null) {
                 reportNext(
                         share,
-                        (partition, offset, duplicate) ->
-                                outcome.setStored(Stored.YES).setOffset(offset).setDuplicate(duplicate));
+                        (partition, offset, duplicate) -> outcome.setStored(Stored.YES)
+                                .setPartition(partition)
+                                .setOffset(offset)
+                                .setDuplicate(duplicate));
             } else {
                 outcome.setStored(failure.stored());
             }

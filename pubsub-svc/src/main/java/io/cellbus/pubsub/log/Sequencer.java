@@ -8,9 +8,11 @@ import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.stored.PartitionCheckpoint;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.Stored;
+import io.cellbus.pubsub.catalog.TopicSpecs;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides, for one partition, what an append stores and at which offsets. It runs ahead of the database: if a
@@ -20,10 +22,13 @@ final class Sequencer {
     /** The batches to store, back to back from {@code firstOffset}; none for a pure repeat. */
     record Decision(List<CheckedBatch> batches, long firstOffset, long timeMillis, AppendResult result) {}
 
+    private record Request(Append append, EarlierIds earlier, long nowMillis) {}
+
     private final Producers producers = new Producers();
     private final IdWindow ids;
     private long endOffset;
     private long lastMillis;
+    private int sealedFor;
 
     Sequencer(IdWindow ids, long endOffset, long lastMillis) {
         this.ids = ids;
@@ -32,12 +37,14 @@ final class Sequencer {
     }
 
     /** Throws, and changes nothing, for an append that must not be stored. */
-    Decision sequence(List<CheckedBatch> batches, long oldestPending, long nowMillis) {
+    Decision sequence(Append append, EarlierIds earlier, long nowMillis) {
         expire(nowMillis);
-        Producer producer = batches.getFirst().batch().producer();
+        Producer producer = append.batches().getFirst().batch().producer();
+        long oldestPending = append.oldestPending();
+        Request request = new Request(append, earlier, nowMillis);
         return switch (producers.standingOf(producer, oldestPending)) {
             case Producers.Next next -> {
-                Decision decision = assign(batches, Math.max(lastMillis, nowMillis));
+                Decision decision = assign(request);
                 producers.record(
                         producer,
                         oldestPending,
@@ -50,10 +57,10 @@ final class Sequencer {
                 repeat(
                         retry.answer() != null
                                 ? retry.answer()
-                                : new Placement(batches, retry.firstOffset(), false).result());
+                                : new Placement(request, retry.firstOffset(), false).result());
             case Producers.Passed passed -> {
                 // A batch made only of known ids leaves no row, so after a restart it looks like this.
-                Placement placement = new Placement(batches, endOffset, false);
+                Placement placement = new Placement(request, endOffset, false);
                 if (placement.next != endOffset) {
                     throw Reason.OUT_OF_SEQUENCE
                             .because("The producer has already moved past batch " + producer.sequence() + ".")
@@ -64,13 +71,18 @@ final class Sequencer {
         };
     }
 
-    private Decision assign(List<CheckedBatch> batches, long millis) {
+    private Decision assign(Request request) {
+        if (request.append().partitionCount() < sealedFor) {
+            throw TopicSpecs.partitionsChanged(sealedFor, request.append().partitionCount());
+        }
+        List<CheckedBatch> batches = request.append().batches();
+        long millis = Math.max(lastMillis, request.nowMillis());
         int idCount = countIds(batches);
         if (idCount > 0) {
             ids.requireRoomFor(idCount);
         }
         lastMillis = millis;
-        Placement placement = new Placement(batches, endOffset, true);
+        Placement placement = new Placement(request, endOffset, true);
         endOffset = placement.next;
         return new Decision(
                 withoutDuplicates(batches, placement.duplicates), placement.first, millis, placement.result());
@@ -98,31 +110,43 @@ final class Sequencer {
         final AppendResult.Builder result = AppendResult.newBuilder();
         long next;
 
-        Placement(List<CheckedBatch> batches, long first, boolean remember) {
+        Placement(Request request, long first, boolean remember) {
+            List<CheckedBatch> batches = request.append().batches();
             this.first = first;
             this.next = first;
             if (countIds(batches) == 0) {
                 batches.forEach(batch -> next += batch.batch().count());
             } else {
-                batches.forEach(batch -> walk(batch, remember));
+                batches.forEach(batch -> walk(request, batch, remember));
             }
         }
 
-        private void walk(CheckedBatch batch, boolean remember) {
+        private void walk(Request request, CheckedBatch batch, boolean remember) {
             IdList batchIds = batch.ids();
+            boolean grown = request.earlier().matter(ids.windowMillis(), request.nowMillis());
+            List<EarlierIds.@Nullable Place> earlier = grown
+                    ? request.earlier().find(request.append(), batch, ids.windowMillis(), request.nowMillis())
+                    : List.of();
             int entry = 0;
             for (int index = 0; index < batch.batch().count(); index++) {
                 long known = IdTable.ABSENT;
+                EarlierIds.Place elsewhere = null;
                 if (entry < batchIds.size() && batchIds.recordIndex(entry) == index) {
                     known = ids.find(batchIds, entry);
-                    if (known == IdTable.ABSENT && remember) {
+                    elsewhere = grown && known == IdTable.ABSENT ? earlier.get(entry) : null;
+                    if (elsewhere != null) {
+                        known = elsewhere.offset();
+                    } else if (known == IdTable.ABSENT && remember) {
                         ids.add(batchIds, entry, next, lastMillis);
                     }
                     entry++;
                 }
-                boolean duplicate = known != IdTable.ABSENT && known != next;
+                boolean duplicate = elsewhere != null || (known != IdTable.ABSENT && known != next);
                 duplicates.set(result.getOffsetsCount(), duplicate);
                 result.addOffsets(duplicate ? known : next++).addDuplicates(duplicate);
+                if (grown) {
+                    result.addPartitions(elsewhere == null ? request.append().partition() : elsewhere.partition());
+                }
             }
         }
 
@@ -152,6 +176,23 @@ final class Sequencer {
             }
         }
         return kept;
+    }
+
+    /** From now on, an append that was hashed over fewer partitions is answered only if it is a retry. */
+    void seal(int partitions) {
+        sealedFor = Math.max(sealedFor, partitions);
+    }
+
+    int sealedFor() {
+        return sealedFor;
+    }
+
+    long endOffset() {
+        return endOffset;
+    }
+
+    long lastMillis() {
+        return lastMillis;
     }
 
     void expire(long nowMillis) {

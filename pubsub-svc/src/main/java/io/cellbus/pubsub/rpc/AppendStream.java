@@ -22,6 +22,7 @@ import io.cellbus.platform.rpc.Replies;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.log.Append;
 import io.cellbus.pubsub.log.CheckedBatch;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -81,15 +82,10 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         Promise<Void> queued = Promise.promise();
         Futures.attempt(() -> {
                     caller.require(Action.PUBLISH, append.getTopic());
-                    return catalog.withTopic(workspace, append.getTopic(), topic -> {
+                    return catalog.withTopic(workspace, append.getTopic(), append.getPartitionCount(), topic -> {
                         List<CheckedBatch> batches = check(caller, topic, append, request);
-                        Future<AppendResult> stored = replica.run(broker -> broker.logs()
-                                .append(
-                                        topic,
-                                        append.getPartition(),
-                                        batches,
-                                        append.getOldestPendingSequence(),
-                                        caller.replica()));
+                        Future<AppendResult> stored = replica.run(
+                                broker -> broker.logs().append(topic, Append.of(append, batches), caller.replica()));
                         queued.tryComplete();
                         return stored;
                     });
@@ -115,12 +111,9 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
     }
 
     private List<CheckedBatch> check(Caller caller, Resource<Topic> topic, BatchAppend append, Request request) {
-        int partitions = topic.spec().getPartitions();
-        if (append.getPartitionCount() != partitions) {
-            throw Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not "
-                    + append.getPartitionCount() + ". Get it again, and partition the messages anew.");
-        }
-        TopicSpecs.requirePartition(topic.spec(), append.getPartition());
+        int partitions = append.getPartitionCount();
+        TopicSpecs.requireHashedOver(topic.spec(), partitions);
+        TopicSpecs.requirePartition(partitions, append.getPartition());
         List<ByteString> encoded = new ArrayList<>(append.getMoreBatchesList());
         encoded.addFirst(append.getBatch());
         List<CheckedBatch> batches = new ArrayList<>(encoded.size());

@@ -93,15 +93,10 @@ final class ReadApi implements Api {
         if (place.offset() < 0) {
             throw Reason.INVALID_ARGUMENT.because("offset cannot be negative.");
         }
-        return catalog.withTopic(place.workspace(), place.topic(), topic -> {
+        return catalog.withTopic(place.workspace(), place.topic(), place.partition() + 1, topic -> {
                     TopicSpecs.requirePartition(topic.spec(), place.partition());
-                    return replica.run(broker -> read.apply(new LogReads(
-                            broker.logs(),
-                            topic,
-                            place.partition(),
-                            place.offset(),
-                            waitMillis,
-                            call.caller().replica())));
+                    return replica.run(broker -> read.apply(
+                            new LogReads(broker.logs(), topic, place.partition(), place.offset(), waitMillis)));
                 })
                 .compose(result ->
                         call.requireStill(Action.CONSUME, place.topic()).map(result));

@@ -21,6 +21,7 @@ import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.log.Cut;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -51,20 +52,21 @@ final class TopicsApi implements Api {
         return catalog.workspace(request.getWorkspace())
                 .compose(workspace -> catalog.store()
                         .put(Catalog.TOPIC, workspace.name(), spec.getName(), spec.getEtag(), current -> {
-                            current.ifPresentOrElse(
-                                    topic -> TopicSpecs.requireChangeable(topic.spec(), spec),
-                                    () -> Names.requireChosen(Catalog.TOPIC.name(), spec.getName()));
-                            return new Draft<>(spec, workspace.id());
+                            if (current.isEmpty()) {
+                                Names.requireChosen(Catalog.TOPIC.name(), spec.getName());
+                            }
+                            return new Draft<>(
+                                    current.map(topic -> TopicSpecs.changed(topic.spec(), spec))
+                                            .orElse(spec),
+                                    workspace.id());
                         }))
-                .compose(topic -> Failures.afterSaving(describe(topic)));
+                .compose(topic -> Failures.afterSaving(describe(topic, false)));
     }
 
     private Future<Topic> get(Call call, GetRequest request) {
         call.caller().requireSight(request.getName());
         return catalog.get(Catalog.TOPIC, request.getWorkspace(), request.getName())
-                .compose(topic -> replica.run(
-                                broker -> broker.history().statuses().withOldestHold(topic))
-                        .map(status -> withStatus(topic, status)));
+                .compose(topic -> describe(topic, true));
     }
 
     private Future<TopicPage> list(Call call, ListRequest request) {
@@ -81,8 +83,22 @@ final class TopicsApi implements Api {
         return catalog.delete(Catalog.TOPIC, request, topic -> {});
     }
 
-    private Future<Topic> describe(Resource<Topic> topic) {
-        return describeAll(List.of(topic)).map(List::getFirst);
+    /** The growths are read after the ends, so that no end lies past one that is not listed. */
+    private Future<Topic> describe(Resource<Topic> topic, boolean withHold) {
+        return replica.run(broker -> (withHold
+                        ? broker.history().statuses().withOldestHold(topic)
+                        : broker.history().statuses().of(List.of(topic)).map(List::getFirst))
+                .compose(status -> broker.logs()
+                        .extent(topic)
+                        .compose(extent -> extent.topic().version() == topic.version()
+                                ? Future.succeededFuture(withStatus(topic, withGrowths(status, extent.cuts())))
+                                : describe(extent.topic(), withHold))));
+    }
+
+    private static TopicStatus withGrowths(TopicStatus status, List<Cut> cuts) {
+        TopicStatus.Builder grown = status.toBuilder();
+        cuts.forEach(cut -> grown.addGrowthsBuilder().addAllOffsets(cut.offsets()));
+        return grown.build();
     }
 
     private Future<List<Topic>> describeAll(List<Resource<Topic>> topics) {

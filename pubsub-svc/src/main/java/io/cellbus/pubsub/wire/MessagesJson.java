@@ -41,7 +41,8 @@ public final class MessagesJson {
     }
 
     public static JsonReply of(LogReads.Excerpt read) {
-        String rest = ",\"nextOffset\":\"" + read.nextOffset() + "\",\"endOffset\":\"" + read.endOffset() + "\"}";
+        String rest = ",\"nextOffset\":\"" + read.nextOffset() + "\",\"endOffset\":\"" + read.endOffset()
+                + "\",\"lost\":\"" + read.lost() + "\"}";
         return reply(read.deliveries(), read.bytes(), rest);
     }
 

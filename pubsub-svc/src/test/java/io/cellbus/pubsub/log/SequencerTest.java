@@ -44,7 +44,8 @@ class SequencerTest {
         }
 
         AppendResult append(Producer producer, long oldestPending, List<Message> messages) {
-            Sequencer.Decision decision = sequencer.sequence(List.of(batch(producer, messages)), oldestPending, now);
+            Sequencer.Decision decision = sequencer.sequence(
+                    new Append(0, 1, List.of(batch(producer, messages)), oldestPending), EarlierIds.NONE, now);
             for (CheckedBatch checked : decision.batches()) {
                 Batch batch = checked.batch();
                 assertThat(decision.firstOffset()).isEqualTo(log.size());

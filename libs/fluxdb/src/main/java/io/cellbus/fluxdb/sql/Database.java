@@ -1,5 +1,6 @@
 package io.cellbus.fluxdb.sql;
 
+import com.google.common.base.Throwables;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgBuilder;
@@ -7,9 +8,13 @@ import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgException;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.PoolOptions;
+import java.sql.SQLException;
 
 /** The logical database {@code messages}, reached over the PostgreSQL wire protocol. */
 public final class Database {
+    private static final String FOREIGN_KEY_VIOLATION = "23503";
+    private static final String UNIQUE_VIOLATION = "23505";
+
     private final Vertx vertx;
     private final PgConnectOptions options;
 
@@ -41,5 +46,21 @@ public final class Database {
     /** Whether a failed statement is known to have changed nothing. After any other failure it may have committed. */
     public static boolean rolledBack(Throwable failure) {
         return failure instanceof PgException refusal && "ERROR".equals(refusal.getSeverity());
+    }
+
+    /** Whether a statement failed because a row that it refers to is gone. */
+    public static boolean lacksParent(Throwable failure) {
+        return violates(failure, FOREIGN_KEY_VIOLATION);
+    }
+
+    /** Whether a statement failed because another row has its key. */
+    public static boolean isDuplicate(Throwable failure) {
+        return violates(failure, UNIQUE_VIOLATION);
+    }
+
+    private static boolean violates(Throwable failure, String sqlState) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> (cause instanceof PgException refusal && sqlState.equals(refusal.getSqlState()))
+                        || (cause instanceof SQLException translated && sqlState.equals(translated.getSQLState())));
     }
 }

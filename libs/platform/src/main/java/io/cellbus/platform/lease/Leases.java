@@ -1,13 +1,12 @@
 package io.cellbus.platform.lease;
 
-import com.google.common.base.Throwables;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Stored;
+import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.Futures;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.pgclient.PgException;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import java.util.HashMap;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * order. For the session's context only.
  */
 public final class Leases<T extends Leases.Owned> {
-    private static final String FOREIGN_KEY_VIOLATION = "23503";
 
     /** What a replica keeps in memory for a lease. */
     public interface Owned {
@@ -126,7 +124,7 @@ public final class Leases<T extends Leases.Owned> {
         session.query(
                         session.sql("SELECT id, url FROM $schema.claim($1, $2, $3)"),
                         Tuple.of(session.id(), key.resource(), key.part()))
-                .recover(failure -> Future.failedFuture(isDeleted(failure) ? deleted() : failure))
+                .recover(failure -> Future.failedFuture(Database.lacksParent(failure) ? deleted() : failure))
                 .compose(rows ->
                         rows.size() == 0 ? notOwner() : settle(rows.iterator().next(), load))
                 .compose(found -> session.isLive() ? Future.succeededFuture(found) : notOwner())
@@ -142,11 +140,6 @@ public final class Leases<T extends Leases.Owned> {
         }
         return Future.succeededFuture(new Elsewhere<>(
                 id, peers.computeIfAbsent(id, unknown -> new Peer(session, holder.getString(1)))));
-    }
-
-    private static boolean isDeleted(Throwable failure) {
-        return Throwables.getRootCause(failure) instanceof PgException refusal
-                && FOREIGN_KEY_VIOLATION.equals(refusal.getSqlState());
     }
 
     private void forgetDeadPeers(Set<Long> alive) {

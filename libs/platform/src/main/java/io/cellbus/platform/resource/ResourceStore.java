@@ -1,8 +1,8 @@
 package io.cellbus.platform.resource;
 
-import com.google.common.base.Throwables;
 import com.google.protobuf.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Names;
@@ -13,9 +13,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
-import io.vertx.pgclient.PgException;
 import jakarta.persistence.LockModeType;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** One service's resources in the database. Thread-safe; results come on the caller's context. */
 public final class ResourceStore<R extends ResourceRow> {
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
-    private static final String UNIQUE_VIOLATION = "23505";
-    private static final String FOREIGN_KEY_VIOLATION = "23503";
 
     private final Vertx vertx;
     private final Mutiny.SessionFactory sessions;
@@ -102,9 +98,9 @@ public final class ResourceStore<R extends ResourceRow> {
                 });
         // Of two that create the same name at once, the loser finds the winner's row at its second try.
         return write(save)
-                .recover(failure -> violates(failure, UNIQUE_VIOLATION) ? write(save) : Future.failedFuture(failure))
+                .recover(failure -> Database.isDuplicate(failure) ? write(save) : Future.failedFuture(failure))
                 .recover(failure -> Future.failedFuture(
-                        violates(failure, FOREIGN_KEY_VIOLATION)
+                        Database.lacksParent(failure)
                                 ? Reason.NOT_FOUND.because("What this " + kind.name() + " belongs to was just deleted.")
                                 : failure))
                 .map(saved -> {
@@ -188,13 +184,5 @@ public final class ResourceStore<R extends ResourceRow> {
                 .subscribe()
                 .with(result::complete, failure -> result.fail(explain.apply(failure))));
         return Futures.here(result.future());
-    }
-
-    private static boolean violates(Throwable failure, String sqlState) {
-        return Throwables.getCausalChain(failure).stream().anyMatch(cause -> switch (cause) {
-            case PgException refusal -> sqlState.equals(refusal.getSqlState());
-            case SQLException refusal -> sqlState.equals(refusal.getSQLState());
-            default -> false;
-        });
     }
 }
