@@ -29,6 +29,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class PublisherTest {
@@ -149,11 +151,12 @@ class PublisherTest {
         assertThat(topic.texts()).isEmpty();
     }
 
-    @Test
-    void aListThatFailsInPartGivesEachOutcome() {
+    @ParameterizedTest
+    @EnumSource(names = {"TOO_LARGE", "QUOTA_EXCEEDED", "SCHEMA_VIOLATION"})
+    void aRefusalIsFinalAndHoldsUpNoLaterBatch(Reason refusal) {
         AtomicInteger appends = new AtomicInteger();
-        answerAppends(append ->
-                appends.incrementAndGet() == 2 ? ModelTopic.refused(append, Reason.TOO_LARGE) : topic.append(append));
+        answerAppends(
+                append -> appends.incrementAndGet() == 2 ? ModelTopic.refused(append, refusal) : topic.append(append));
         Publisher publisher = cellbus.publisher("t", DEFAULTS.withBatchMessages(1));
         CellbusException failure = failureOf(
                 publisher.publishAll(numbers(3).stream().map(Message::text).toList()));
@@ -162,7 +165,26 @@ class PublisherTest {
         assertThat(failure.problem().getResultsList())
                 .map(Outcome::getStored)
                 .containsExactly(Stored.YES, Stored.NO, Stored.YES);
-        assertThatThrownBy(publisher::close).hasMessageContaining("TOO_LARGE");
+        assertThatThrownBy(publisher::close).hasMessageContaining(refusal.name());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"RATE_LIMITED", "STORAGE_FULL"})
+    void pushBackIsWaitedOutInOrderUntilTheDeadline(Reason pushBack) {
+        AtomicInteger appends = new AtomicInteger();
+        answerAppends(
+                append -> appends.incrementAndGet() % 17 < 3 || topic.texts().size() == 100
+                        ? ModelTopic.refused(append, pushBack)
+                        : topic.append(append));
+        cellbus.publisher("t", DEFAULTS.withBatchMessages(5))
+                .publishAll(numbers(100).stream().map(Message::text).toList())
+                .join();
+        assertThat(topic.texts()).isEqualTo(numbers(100));
+
+        Publisher impatient = cellbus.publisher("t", DEFAULTS.withDeliveryTimeout(Duration.ofSeconds(1)));
+        assertThatThrownBy(() -> impatient.publishAndWait(Message.text("late")))
+                .matches(failure -> CellbusException.is(failure, Reason.DEADLINE_EXCEEDED))
+                .hasMessageContaining(pushBack.name());
     }
 
     @Test
