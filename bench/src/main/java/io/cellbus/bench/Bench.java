@@ -36,7 +36,9 @@ public final class Bench implements Callable<Integer> {
     /** Of the free disk, for one side's payloads. A deleted topic's space may come back only after its server stops. */
     private static final double DISK_SHARE = 0.6;
 
-    @Parameters(paramLabel = "WORKLOAD", description = "W1-W6, W11, W12, W1-minio or W1-long; all by default.")
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            description = "W1-W6, W11, W12, W1-minio, W1-long, warm, keys, idle or soak; all by default.")
     List<String> ids = List.of();
 
     @Option(names = "--only", split = ",", paramLabel = "PRODUCT", description = "cellbus, kafka, nats or rabbitmq.")

@@ -1,5 +1,6 @@
 package io.cellbus.bench;
 
+import io.cellbus.api.v1.TierBytes;
 import io.cellbus.bench.driver.CellbusDriver;
 import io.cellbus.bench.driver.Driver;
 import io.cellbus.bench.driver.Endpoint;
@@ -7,6 +8,7 @@ import io.cellbus.bench.driver.KafkaDriver;
 import io.cellbus.bench.driver.NatsDriver;
 import io.cellbus.bench.driver.RabbitDriver;
 import io.cellbus.bench.driver.RestDriver;
+import io.cellbus.bench.driver.TierDriver;
 import io.cellbus.bench.server.Server;
 import java.util.Locale;
 
@@ -16,6 +18,8 @@ enum Side {
     CELLBUS_REST(Server.CELLBUS),
     CELLBUS_MINIO(Server.CELLBUS_MINIO),
     CELLBUS_512M(Server.CELLBUS_512M),
+    CELLBUS_HOT(Server.CELLBUS_HOT),
+    CELLBUS_WARM(Server.CELLBUS_WARM),
     KAFKA_FSYNC(Server.KAFKA),
     KAFKA(Server.KAFKA),
     NATS(Server.NATS),
@@ -35,6 +39,8 @@ enum Side {
         return switch (this) {
             case CELLBUS, CELLBUS_MINIO, CELLBUS_512M -> new CellbusDriver(endpoint);
             case CELLBUS_REST -> new RestDriver(endpoint);
+            case CELLBUS_HOT -> new TierDriver(endpoint, TierBytes::getWarm);
+            case CELLBUS_WARM -> new TierDriver(endpoint, TierBytes::getHot);
             case KAFKA_FSYNC -> new KafkaDriver(endpoint, true);
             case KAFKA -> new KafkaDriver(endpoint, false);
             case NATS -> new NatsDriver(endpoint);

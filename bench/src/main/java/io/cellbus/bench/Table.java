@@ -48,9 +48,14 @@ final class Table {
     }
 
     private static String figure(Metric metric, double value) {
-        return metric.isLatency()
-                ? "%s %6.3f ms".formatted(name(metric), value)
-                : "%s %,10.0f/s".formatted(name(metric), value);
+        String format = switch (metric) {
+            case RATE, PUBLISH_RATE, PULL_RATE -> "%s %,10.0f/s";
+            case P50_MILLIS, P99_MILLIS -> "%s %6.3f ms";
+            case BACKLOG -> "%s %,9.0f";
+            case STORED_MIB, HEAP_MIB, DATABASE_MIB -> "%s %,5.0f MiB";
+            case CPU_PERCENT -> "%s %.2f%% of a core";
+        };
+        return format.formatted(name(metric), value);
     }
 
     private static String name(Metric metric) {
@@ -60,6 +65,11 @@ final class Table {
             case PULL_RATE -> "pull";
             case P50_MILLIS -> "p50";
             case P99_MILLIS -> "p99";
+            case BACKLOG -> "backlog";
+            case STORED_MIB -> "stored";
+            case HEAP_MIB -> "heap";
+            case DATABASE_MIB -> "database";
+            case CPU_PERCENT -> "CPU";
         };
     }
 }

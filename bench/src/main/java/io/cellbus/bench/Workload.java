@@ -2,8 +2,10 @@ package io.cellbus.bench;
 
 import static io.cellbus.bench.Side.CELLBUS;
 import static io.cellbus.bench.Side.CELLBUS_512M;
+import static io.cellbus.bench.Side.CELLBUS_HOT;
 import static io.cellbus.bench.Side.CELLBUS_MINIO;
 import static io.cellbus.bench.Side.CELLBUS_REST;
+import static io.cellbus.bench.Side.CELLBUS_WARM;
 import static io.cellbus.bench.Side.KAFKA;
 import static io.cellbus.bench.Side.KAFKA_FSYNC;
 import static io.cellbus.bench.Side.NATS;
@@ -17,10 +19,13 @@ import static io.cellbus.bench.load.Metric.RATE;
 import io.cellbus.bench.load.AwaitedPublish;
 import io.cellbus.bench.load.BatchCalls;
 import io.cellbus.bench.load.BulkPublish;
+import io.cellbus.bench.load.Compaction;
+import io.cellbus.bench.load.Idle;
 import io.cellbus.bench.load.Load;
 import io.cellbus.bench.load.Payloads;
 import io.cellbus.bench.load.QueueDrain;
 import io.cellbus.bench.load.Replay;
+import io.cellbus.bench.load.Soak;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -111,7 +116,35 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     SMALL_BULK,
                     new Timing(8, 60, 1),
                     List.of(CELLBUS, KAFKA_FSYNC),
-                    List.of(TWICE_KAFKA_WITH_FSYNC)));
+                    List.of(TWICE_KAFKA_WITH_FSYNC)),
+            new Workload(
+                    "warm",
+                    "Replay from the warm tier and from the hot",
+                    () -> new Replay(Payloads.json(100), 4_000_000),
+                    USUAL,
+                    List.of(CELLBUS_WARM, CELLBUS_HOT),
+                    List.of(new Target(RATE, 0.5, List.of(CELLBUS_HOT)))),
+            new Workload(
+                    "keys",
+                    "Compact 10 million keys on a 512 MB heap, then look them up",
+                    () -> new Compaction(Payloads.json(100), 10_000_000),
+                    new Timing(0, 10, 1),
+                    List.of(CELLBUS_WARM),
+                    List.of()),
+            new Workload(
+                    "idle",
+                    "10,000 idle topics and 10,000 idle subscriptions",
+                    () -> new Idle(10_000),
+                    new Timing(40, 20, 3),
+                    List.of(CELLBUS),
+                    List.of()),
+            new Workload(
+                    "soak",
+                    "Ten minutes at half of W1, with a subscriber",
+                    () -> new Soak(Payloads.random(100), 1_650_000),
+                    new Timing(0, 60, 10),
+                    List.of(CELLBUS),
+                    List.of()));
 
     static Workload named(String id) {
         return ALL.stream()

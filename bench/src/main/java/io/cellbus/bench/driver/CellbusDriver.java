@@ -6,7 +6,9 @@ import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.Order;
 import io.cellbus.api.v1.Subscription;
+import io.cellbus.api.v1.TierBytes;
 import io.cellbus.api.v1.Topic;
+import io.cellbus.bench.driver.Driver.BatchCaller;
 import io.cellbus.client.Cellbus;
 import io.cellbus.client.Consumer;
 import io.cellbus.client.ConsumerOptions;
@@ -25,16 +27,31 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
 /** Cellbus through its Java client. A topic's subscription has the topic's name. */
-public sealed class CellbusDriver implements Driver permits RestDriver {
-    private static final PublisherOptions PUBLISHING = PublisherOptions.defaults()
+public sealed class CellbusDriver implements Driver permits RestDriver, TierDriver {
+    static final PublisherOptions PUBLISHING = PublisherOptions.defaults()
             .withCodec(Codec.NONE)
             .withBatchBytes(BATCH_BYTES)
             .withBufferBytes(BUFFER_BYTES);
 
+    private final Endpoint endpoint;
     private final Cellbus cellbus;
 
     public CellbusDriver(Endpoint endpoint) {
+        this.endpoint = endpoint;
         cellbus = Cellbus.connect("http://" + endpoint.address(), endpoint.token());
+    }
+
+    public Cellbus client() {
+        return cellbus;
+    }
+
+    public Footprint footprint() {
+        return new Footprint(endpoint);
+    }
+
+    public long storedBytes(String topic) {
+        TierBytes bytes = cellbus.getTopic(topic).getStatus().getBytes();
+        return bytes.getHot() + bytes.getWarm() + bytes.getCold();
     }
 
     /** The commit, which scripts/bench passes down. */
@@ -135,7 +152,6 @@ public sealed class CellbusDriver implements Driver permits RestDriver {
         }
     }
 
-    @Override
     public BatchCaller batchCaller(String topic) throws IOException {
         subscribe(topic);
         return new GrpcCaller(
@@ -147,7 +163,7 @@ public sealed class CellbusDriver implements Driver permits RestDriver {
         cellbus.close();
     }
 
-    void subscribe(String topic) {
+    public void subscribe(String topic) {
         cellbus.putSubscription(Subscription.newBuilder()
                 .setName(topic)
                 .setTopic(topic)

@@ -48,11 +48,6 @@ public interface Driver extends AutoCloseable {
      */
     long drain(String topic, Tally tally) throws Exception;
 
-    /** Only the sides that compare Cellbus's two protocols have one. */
-    default BatchCaller batchCaller(String topic) throws Exception {
-        throw new UnsupportedOperationException(getClass().getSimpleName() + " makes no batch calls.");
-    }
-
     /** Publishes through the asynchronous API, and blocks only while its window is full. For one thread. */
     interface BulkSender extends AutoCloseable {
         void send(byte[] payload) throws Exception;

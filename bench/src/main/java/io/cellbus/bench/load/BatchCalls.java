@@ -1,5 +1,6 @@
 package io.cellbus.bench.load;
 
+import io.cellbus.bench.driver.CellbusDriver;
 import io.cellbus.bench.driver.Driver;
 import io.cellbus.bench.driver.Driver.BatchCaller;
 import io.cellbus.bench.driver.Tally;
@@ -15,7 +16,7 @@ public record BatchCalls(Payloads payloads, int callerCount) implements Load {
         List<BatchCaller> callers = new ArrayList<>();
         try (Topics topics = Topics.create(driver, 1)) {
             while (callers.size() < callerCount) {
-                callers.add(driver.batchCaller(topics.first()));
+                callers.add(((CellbusDriver) driver).batchCaller(topics.first()));
             }
             AtomicLong taken = new AtomicLong();
             long start = System.nanoTime();

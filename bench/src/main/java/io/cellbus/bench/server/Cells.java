@@ -26,8 +26,9 @@ final class Cells {
         environment.keySet().removeIf(name -> name.startsWith("CELLBUS_") && !name.equals(JAVA_OPTIONS));
         environment.putAll(settings);
         environment.merge(JAVA_OPTIONS, javaOptions, (inherited, added) -> inherited + " " + added);
-        scratch.serve(cell, () -> answersOk(port, "/q/health/ready"));
-        return new Endpoint(port, Files.readString(data.resolve("admin.token")).strip());
+        Process process = scratch.serve(cell, () -> answersOk(port, "/q/health/ready"));
+        return new Endpoint(
+                port, Files.readString(data.resolve("admin.token")).strip(), process.pid(), data.toString());
     }
 
     /** Returns the settings that point a cell at it. */

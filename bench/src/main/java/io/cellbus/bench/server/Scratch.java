@@ -61,7 +61,7 @@ public final class Scratch implements AutoCloseable {
     }
 
     /** Starts a server and waits until the probe passes. An IOException from the probe means "not yet". */
-    void serve(ProcessBuilder builder, Callable<Boolean> probe) throws Exception {
+    Process serve(ProcessBuilder builder, Callable<Boolean> probe) throws Exception {
         Process process = startLogged(builder);
         long deadline = System.nanoTime() + Driver.PATIENCE.toNanos();
         while (!passes(probe)) {
@@ -69,6 +69,7 @@ public final class Scratch implements AutoCloseable {
                 throw failedToStart();
             }
         }
+        return process;
     }
 
     /** Starts a server and waits until it takes connections. */

@@ -10,6 +10,8 @@ public enum Server {
     CELLBUS(Product.CELLBUS),
     CELLBUS_MINIO(Product.CELLBUS, Program.MINIO),
     CELLBUS_512M(Product.CELLBUS),
+    CELLBUS_HOT(Product.CELLBUS),
+    CELLBUS_WARM(Product.CELLBUS),
     KAFKA(Product.KAFKA),
     NATS(Product.NATS, Program.NATS),
     RABBITMQ(Product.RABBITMQ, Program.RABBITMQ);
@@ -44,6 +46,10 @@ public enum Server {
             case CELLBUS -> Cells.start(scratch, Map.of(), "");
             case CELLBUS_MINIO -> Cells.start(scratch, Cells.startMinio(scratch), "");
             case CELLBUS_512M -> Cells.start(scratch, Map.of(), "-Xmx512m");
+            case CELLBUS_HOT ->
+                Cells.start(
+                        scratch, Map.of("CELLBUS_TIERS_HOT_TIME", "1h", "CELLBUS_TIERS_HOT_SIZE", "900M"), "-Xmx512m");
+            case CELLBUS_WARM -> Cells.start(scratch, Map.of("CELLBUS_TIERS_HOT_TIME", "5s"), "-Xmx512m");
             case KAFKA -> Peers.startKafka(scratch);
             case NATS -> Peers.startNats(scratch);
             case RABBITMQ -> Peers.startRabbitMq(scratch);
