@@ -3,7 +3,7 @@ package io.cellbus.pubsub.rpc;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
-import io.cellbus.api.TopicMessages;
+import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.PublishRequest;

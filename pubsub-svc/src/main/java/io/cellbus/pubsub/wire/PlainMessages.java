@@ -2,7 +2,7 @@ package io.cellbus.pubsub.wire;
 
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.Timestamps;
-import io.cellbus.api.TopicMessages;
+import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.v1.Delivery;
 import io.cellbus.api.v1.TopicMessage;
 import java.util.ArrayList;

@@ -165,8 +165,9 @@ public final class ResourceStore<R extends ResourceRow> {
     private <T> Future<T> write(Function<Mutiny.Session, Uni<T>> work) {
         return run(
                 () -> sessions.withTransaction(
-                        session -> session.createNativeQuery("SELECT " + schema + ".commit_durably()", Boolean.class)
-                                .getSingleResult()
+                        // Hibernate would cache a new plan for each native query that has a result.
+                        session -> session.createNativeQuery("SELECT " + schema + ".commit_durably()")
+                                .executeUpdate()
                                 .chain(() -> work.apply(session))),
                 Failures::ofWrite);
     }

@@ -1,9 +1,15 @@
-package io.cellbus.api;
+package io.cellbus.api.grpc;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.Durations;
 import com.google.protobuf.util.Timestamps;
+import io.cellbus.api.CellbusException;
+import io.cellbus.api.Form;
+import io.cellbus.api.Message;
+import io.cellbus.api.Payloads;
+import io.cellbus.api.Reason;
+import io.cellbus.api.Timing;
 import io.cellbus.api.batch.Region;
 import io.cellbus.api.v1.TopicMessage;
 import java.time.Duration;
