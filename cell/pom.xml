@@ -52,6 +52,13 @@
       <artifactId>xz</artifactId>
       <version>1.10</version>
     </dependency>
+    <dependency>
+      <!-- The JDBC driver's classes carry these annotations, and the compiler warns without them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.52.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

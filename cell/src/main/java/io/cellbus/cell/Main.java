@@ -1,8 +1,12 @@
 package io.cellbus.cell;
 
+import io.cellbus.cell.backup.BackupCommand;
+import io.cellbus.cell.backup.RestoreCommand;
 import io.cellbus.cell.cli.Failures;
 import io.cellbus.cell.consume.ConsumeCommand;
 import io.cellbus.cell.consume.LatestCommand;
+import io.cellbus.cell.keys.KeysCommand;
+import io.cellbus.cell.keys.RotateKeyCommand;
 import io.cellbus.cell.publish.PublishCommand;
 import io.cellbus.cell.resources.ApplyCommand;
 import io.cellbus.cell.resources.DeleteCommand;
@@ -28,7 +32,11 @@ import picocli.CommandLine.ScopeType;
             EraseCommand.class,
             GetCommand.class,
             ApplyCommand.class,
-            DeleteCommand.class
+            DeleteCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            KeysCommand.class,
+            RotateKeyCommand.class
         })
 public final class Main {
     @Option(

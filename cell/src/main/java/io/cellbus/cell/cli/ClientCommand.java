@@ -1,5 +1,6 @@
 package io.cellbus.cell.cli;
 
+import io.cellbus.cell.home.DataDirectory;
 import io.cellbus.cell.home.DataOption;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;
@@ -56,6 +57,10 @@ public abstract class ClientCommand implements Callable<Integer> {
             run(cell);
         }
         return 0;
+    }
+
+    protected final DataDirectory dataDirectory() {
+        return data.directory();
     }
 
     private static String variable(String name) {

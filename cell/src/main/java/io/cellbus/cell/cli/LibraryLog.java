@@ -9,8 +9,8 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /** Logging for a command that never boots Quarkus, which would otherwise have set it up. */
-final class LibraryLog extends Handler {
-    static void sendWarningsToTerminal() {
+public final class LibraryLog extends Handler {
+    public static void sendWarningsToTerminal() {
         InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
         System.setProperty("vertx.logger-delegate-factory-class-name", "io.vertx.core.logging.JULLogDelegateFactory");
         Logger root = Logger.getLogger("");

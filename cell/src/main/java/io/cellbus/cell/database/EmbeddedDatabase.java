@@ -10,6 +10,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 
@@ -21,6 +22,8 @@ import java.util.function.Consumer;
 public final class EmbeddedDatabase implements AutoCloseable {
     private static final String USER = "cellbus";
     private static final String DATABASE = "messages";
+    private static final String CLUSTER = "postgres";
+    private static final String PASSWORD_FILE = "postgres.password";
     private static final String DRAFT_PREFIX = "postgres-draft-";
     private static final Duration PAUSE = Duration.ofMillis(250);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(5);
@@ -48,8 +51,8 @@ public final class EmbeddedDatabase implements AutoCloseable {
     public static EmbeddedDatabase start(Path dataDir, int port) {
         try {
             Path home = PrivateFiles.createDirectory(dataDir).toRealPath();
-            Path cluster = home.resolve("postgres");
-            Path passwordFile = home.resolve("postgres.password");
+            Path cluster = home.resolve(CLUSTER);
+            Path passwordFile = home.resolve(PASSWORD_FILE);
             Programs programs = Programs.installIn(home);
             if (Files.notExists(cluster)) {
                 create(programs, home, passwordFile, cluster);
@@ -62,8 +65,31 @@ public final class EmbeddedDatabase implements AutoCloseable {
         }
     }
 
+    public static boolean existsIn(Path dataDir) {
+        return Files.exists(dataDir.resolve(CLUSTER));
+    }
+
+    /** The database of the cell that runs in this directory, if it has one. */
+    public static Optional<Login> runningIn(Path dataDir) throws IOException {
+        Optional<Integer> port = Postmaster.portOf(dataDir.resolve(CLUSTER));
+        return port.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Login(
+                        urlAt(port.get()),
+                        USER,
+                        Files.readString(dataDir.resolve(PASSWORD_FILE)).strip()));
+    }
+
+    public Login login() {
+        return new Login(url(), USER, password);
+    }
+
     /** In the form that cellbus.db.url takes. */
     public String url() {
+        return urlAt(port);
+    }
+
+    private static String urlAt(int port) {
         return "postgresql://127.0.0.1:" + port + "/" + DATABASE;
     }
 

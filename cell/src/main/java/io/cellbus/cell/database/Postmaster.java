@@ -2,6 +2,7 @@ package io.cellbus.cell.database;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -13,6 +14,8 @@ import java.util.Optional;
 
 /** The server process of one cluster directory, whoever started it. */
 record Postmaster(Programs programs, Path cluster) {
+    private static final String PID_FILE = "postmaster.pid";
+    private static final int LINES_BEFORE_PORT = 3;
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration STOP_TIME = Duration.ofSeconds(30);
 
@@ -74,6 +77,17 @@ record Postmaster(Programs programs, Path cluster) {
                 .isPresent();
     }
 
+    static Optional<Integer> portOf(Path cluster) throws IOException {
+        try {
+            return Files.readAllLines(cluster.resolve(PID_FILE), ISO_8859_1).stream()
+                    .skip(LINES_BEFORE_PORT)
+                    .findFirst()
+                    .map(Ints::tryParse);
+        } catch (NoSuchFileException stopped) {
+            return Optional.empty();
+        }
+    }
+
     private Optional<ProcessHandle> find() throws IOException {
         try {
             return Files.readString(pidFile(), ISO_8859_1)
@@ -96,6 +110,6 @@ record Postmaster(Programs programs, Path cluster) {
     }
 
     private Path pidFile() {
-        return cluster.resolve("postmaster.pid");
+        return cluster.resolve(PID_FILE);
     }
 }

@@ -34,6 +34,15 @@ public record DataDirectory(Path path) {
         return path.resolve("objects");
     }
 
+    public KeyFile keys() {
+        return new KeyFile(path.resolve("secrets.keys"));
+    }
+
+    /** The keys that only earlier backups need. */
+    public KeyFile retiredKeys() {
+        return new KeyFile(path.resolve("secrets.retired"));
+    }
+
     public Path tls() {
         return path.resolve("tls");
     }

@@ -46,11 +46,8 @@ public final class ApplyCommand extends ClientCommand {
         if (!secret.isEmpty()) {
             return "created; its secret, shown only now: " + secret;
         }
-        return before.map(old -> settings(old).equals(settings(after)) ? "unchanged" : "changed")
+        return before.map(old ->
+                        Fields.text(old, Fields.ETAG).equals(Fields.text(after, Fields.ETAG)) ? "unchanged" : "changed")
                 .orElse("created");
-    }
-
-    private static Message settings(Message resource) {
-        return Fields.without(resource, Fields.STATUS, Fields.ETAG);
     }
 }

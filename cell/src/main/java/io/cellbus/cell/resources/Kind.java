@@ -10,6 +10,10 @@ import static io.cellbus.api.grpc.AccessRpcs.PUT_TOKEN;
 import static io.cellbus.api.grpc.AccessRpcs.PUT_WORKSPACE;
 import static io.cellbus.api.grpc.HistoryRpcs.GET_ERASURE;
 import static io.cellbus.api.grpc.HistoryRpcs.LIST_ERASURES;
+import static io.cellbus.api.grpc.SecretRpcs.DELETE_SECRET;
+import static io.cellbus.api.grpc.SecretRpcs.GET_SECRET;
+import static io.cellbus.api.grpc.SecretRpcs.LIST_SECRETS;
+import static io.cellbus.api.grpc.SecretRpcs.PUT_SECRET;
 import static io.cellbus.api.grpc.SubscriptionRpcs.DELETE_SUBSCRIPTION;
 import static io.cellbus.api.grpc.SubscriptionRpcs.GET_SUBSCRIPTION;
 import static io.cellbus.api.grpc.SubscriptionRpcs.LIST_SUBSCRIPTIONS;
@@ -40,6 +44,7 @@ record Kind(
     /** Each comes after those that it may depend on. */
     static final List<Kind> ALL = List.of(
             new Kind(PUT_WORKSPACE, GET_WORKSPACE, LIST_WORKSPACES, DELETE_WORKSPACE, "description"),
+            new Kind(PUT_SECRET, GET_SECRET, LIST_SECRETS, DELETE_SECRET, "description status.keyId status.error"),
             new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
             new Kind(
                     PUT_SUBSCRIPTION,

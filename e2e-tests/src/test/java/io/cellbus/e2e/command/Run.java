@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Runs one {@code ./cellbus} command to its end. */
-final class Run {
+public final class Run {
     private final Map<String, String> environment = new HashMap<>();
     private final ProcessBuilder command;
 
@@ -20,26 +20,31 @@ final class Run {
                         .toList());
     }
 
-    static Run cellbus(Object... arguments) {
+    public static Run cellbus(Object... arguments) {
         return new Run(arguments);
     }
 
-    Run as(Caller caller) {
+    public Run as(Caller caller) {
         environment.putAll(Map.of(
                 "CELLBUS_URL", caller.url(), "CELLBUS_TOKEN", caller.token(), "CELLBUS_WORKSPACE", caller.workspace()));
         return this;
     }
 
-    Run reading(Path input) {
+    public Run with(Map<String, String> settings) {
+        environment.putAll(settings);
+        return this;
+    }
+
+    public Run reading(Path input) {
         command.redirectInput(input.toFile());
         return this;
     }
 
-    String succeeds() {
+    public String succeeds() {
         return run(Child::succeeds);
     }
 
-    String fails() {
+    public String fails() {
         return run(Child::fails);
     }
 

@@ -8,10 +8,18 @@ import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.PgException;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.PoolOptions;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.Tuple;
 import java.sql.SQLException;
 
 /** The logical database {@code messages}, reached over the PostgreSQL wire protocol. */
 public final class Database {
+    /** This schema exists from the start of a restore until its end. */
+    public static final String RESTORE_SCHEMA = "cellbus_restore";
+
+    public static final String UNFINISHED_RESTORE =
+            "A restore into this database has not finished. Wait for it, or run it again.";
+
     private static final String FOREIGN_KEY_VIOLATION = "23503";
     private static final String UNIQUE_VIOLATION = "23505";
 
@@ -32,15 +40,22 @@ public final class Database {
                 .build();
     }
 
-    /** Fails if the server would confirm commits that a power cut can undo. */
-    public static Future<Void> requireDurable(Pool pool) {
-        return pool.query("SELECT current_setting('fsync')").execute().map(rows -> {
-            if (!"on".equals(rows.iterator().next().getString(0))) {
-                throw new IllegalStateException("The database runs with fsync off, so it could lose acknowledged"
-                        + " messages. Set fsync = on in its postgresql.conf.");
-            }
-            return null;
-        });
+    /** Fails if the server would confirm commits that a power cut can undo, or holds part of a restore. */
+    public static Future<Void> requireUsable(Pool pool) {
+        return pool.preparedQuery("SELECT current_setting('fsync'), to_regnamespace($1) IS NOT NULL")
+                .execute(Tuple.of(RESTORE_SCHEMA))
+                .map(rows -> {
+                    Row found = rows.iterator().next();
+                    if (found.getBoolean(1)) {
+                        throw new IllegalStateException(UNFINISHED_RESTORE);
+                    }
+                    if (!"on".equals(found.getString(0))) {
+                        throw new IllegalStateException(
+                                "The database runs with fsync off, so it could lose acknowledged"
+                                        + " messages. Set fsync = on in its postgresql.conf.");
+                    }
+                    return null;
+                });
     }
 
     /** Whether a failed statement is known to have changed nothing. After any other failure it may have committed. */

@@ -75,7 +75,7 @@ public final class Session {
         beating = true;
         Promise<Void> started = Promise.promise();
         onEnd(started::tryFail);
-        Database.requireDurable(beats)
+        Database.requireUsable(beats)
                 .compose(durable -> beats.preparedQuery(register).execute(holder))
                 .onFailure(failure -> {
                     started.tryFail(failure);

@@ -12,9 +12,29 @@ import java.time.Instant;
  * @param id its incarnation: a resource that is deleted and made again has another
  * @param parent the id of the resource that it is deleted with, or 0
  * @param state what the service fixed at its creation, and does not show
+ * @param secret its encrypted credentials, or nothing
  */
 public record Resource<T extends Message>(
-        long id, String workspace, String name, long parent, long version, T spec, ByteString state, Instant created) {
+        long id,
+        String workspace,
+        String name,
+        long parent,
+        long version,
+        T spec,
+        ByteString state,
+        Instant created,
+        ByteString secret) {
+    public Resource(
+            long id,
+            String workspace,
+            String name,
+            long parent,
+            long version,
+            T spec,
+            ByteString state,
+            Instant created) {
+        this(id, workspace, name, parent, version, spec, state, created, ByteString.EMPTY);
+    }
 
     public String etag() {
         return Long.toString(id, Character.MAX_RADIX) + "-" + version;

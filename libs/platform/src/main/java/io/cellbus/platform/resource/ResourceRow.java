@@ -27,6 +27,7 @@ public abstract class ResourceRow {
     private long version;
     private byte[] spec;
     private byte[] state;
+    private byte @Nullable [] secret;
 
     @SuppressWarnings("UnusedVariable") // Queries select on it.
     private @Nullable String lookup;
@@ -42,6 +43,7 @@ public abstract class ResourceRow {
         this.version = 1;
         this.spec = encode(draft.spec());
         this.state = draft.state().toByteArray();
+        this.secret = secretOf(draft);
         this.lookup = draft.lookup();
         this.created = Instant.now();
     }
@@ -49,10 +51,11 @@ public abstract class ResourceRow {
     /** Returns whether anything changed. */
     boolean update(Draft<?> draft) {
         byte[] updated = encode(draft.spec());
-        if (Arrays.equals(updated, spec)) {
+        if (Arrays.equals(updated, spec) && Arrays.equals(secretOf(draft), secret)) {
             return false;
         }
         spec = updated;
+        secret = secretOf(draft);
         version++;
         return true;
     }
@@ -66,7 +69,8 @@ public abstract class ResourceRow {
                 version,
                 Frames.decode(kind.prototype(), spec),
                 ByteString.copyFrom(state),
-                created);
+                created,
+                secret == null ? ByteString.EMPTY : ByteString.copyFrom(secret));
     }
 
     private static byte[] encode(Message spec) {
@@ -76,5 +80,9 @@ public abstract class ResourceRow {
                 .clearField(type.findFieldByName("status"))
                 .build()
                 .toByteArray();
+    }
+
+    private static byte @Nullable [] secretOf(Draft<?> draft) {
+        return draft.secret().isEmpty() ? null : draft.secret().toByteArray();
     }
 }

@@ -1,0 +1,1 @@
+ALTER TABLE sample.author RENAME name TO full_name;
