@@ -11,6 +11,8 @@ import io.cellbus.platform.lease.ReplicaSettings;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.pubsub.admission.Admission;
+import io.cellbus.pubsub.admission.AdmissionSettings;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.delivery.DeliveryHolds;
 import io.cellbus.pubsub.delivery.Dispatchers;
@@ -44,6 +46,7 @@ final class PubSub {
     private final ObjectStore store;
     private final MeterRegistry metrics;
     private final TierSettings tiers;
+    private final AdmissionSettings admission;
     private final Replica<Broker> replica;
 
     PubSub(Vertx vertx, Config config, Database database, ObjectStore store, Catalog catalog, MeterRegistry metrics) {
@@ -51,6 +54,7 @@ final class PubSub {
         this.store = store;
         this.metrics = metrics;
         this.tiers = TierSettings.of(config);
+        this.admission = AdmissionSettings.of(config);
         this.replica = new Replica<>(vertx, database, ReplicaSettings.of(Catalog.SCHEMA, config), this::newBroker);
     }
 
@@ -63,6 +67,7 @@ final class PubSub {
         Holds holds = new DeliveryHolds(session, journal);
         return new Broker(
                 logs,
+                new Admission(session, admission),
                 new Dispatchers(session, journal, logs, catalog, clock, metrics),
                 Upkeep.start(session, logs, store, holds, tiers, clock, metrics));
     }

@@ -126,6 +126,7 @@ public final class UpCommand implements Callable<Integer> {
         EmbeddedDatabase database = EmbeddedDatabase.start(directory.path());
         database.keepRunning(Terminal::note);
         System.setProperty(DATABASE_URL, database.url());
+        System.setProperty("cellbus.db.directory", directory.path().toString());
         System.setProperty("cellbus.db.user", database.user());
         System.setProperty("cellbus.db.password", database.password());
         return database;

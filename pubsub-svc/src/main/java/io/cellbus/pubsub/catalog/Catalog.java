@@ -52,6 +52,7 @@ public final class Catalog {
     private record Name(String workspace, String name) {}
 
     private final List<LookupCache<?, ?>> caches = new CopyOnWriteArrayList<>();
+    private final LookupCache<String, Resource<Workspace>> workspaces = newCache();
     private final LookupCache<Name, Resource<Topic>> topics = newCache();
     private final LookupCache<Name, Subscribed> subscriptions = newCache();
     private final ResourceStore<PubSubResource> store;
@@ -78,6 +79,10 @@ public final class Catalog {
 
     public Future<Resource<Workspace>> workspace(String name) {
         return store.find(WORKSPACE, CELL, name).map(found -> found.orElseThrow(() -> WORKSPACE.notFound(name)));
+    }
+
+    public Future<Resource<Workspace>> cachedWorkspace(String name) {
+        return workspaces.get(name, () -> workspace(name));
     }
 
     /** Straight from the database. */

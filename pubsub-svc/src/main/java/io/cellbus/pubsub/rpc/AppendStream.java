@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.rpc;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
@@ -10,6 +11,7 @@ import io.cellbus.api.v1.AppendResponse;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.BatchAppend;
 import io.cellbus.api.v1.Topic;
+import io.cellbus.api.v1.Workspace;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Turns;
@@ -29,6 +31,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** One Append stream: batches go to the log in order, and results that are ready together share a reply. */
 final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
@@ -84,10 +87,11 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     caller.require(Action.PUBLISH, append.getTopic());
                     return catalog.withTopic(workspace, append.getTopic(), append.getPartitionCount(), topic -> {
                         List<CheckedBatch> batches = check(caller, topic, append, request);
-                        Future<AppendResult> stored = replica.run(
-                                broker -> broker.logs().append(topic, Append.of(append, batches), caller.replica()));
-                        queued.tryComplete();
-                        return stored;
+                        return catalog.cachedWorkspace(workspace).compose(quotaHolder -> {
+                            Future<AppendResult> stored = store(caller, quotaHolder, topic, append, batches);
+                            queued.tryComplete();
+                            return stored;
+                        });
                     });
                 })
                 .onComplete(outcome -> {
@@ -100,6 +104,22 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     queued.tryComplete();
                 });
         return queued.future().compose(done -> pauseIfDue());
+    }
+
+    private Future<AppendResult> store(
+            Caller caller,
+            Resource<Workspace> workspace,
+            Resource<Topic> topic,
+            BatchAppend append,
+            List<CheckedBatch> batches) {
+        return replica.run(broker -> {
+            Supplier<Future<AppendResult>> write =
+                    () -> broker.logs().append(topic, Append.of(append, batches), caller.replica());
+            // What a replica forwards, it has admitted.
+            return caller.replica()
+                    ? write.get()
+                    : broker.admission().admit(workspace, Lists.transform(batches, CheckedBatch::batch), write);
+        });
     }
 
     private Future<Void> pauseIfDue() {

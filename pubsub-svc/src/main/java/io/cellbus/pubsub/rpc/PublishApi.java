@@ -81,7 +81,9 @@ final class PublishApi implements Api {
                 throw Reason.INVALID_ARGUMENT.because("There are no messages to publish.");
             }
             publication.seal();
-            return replica.run(broker -> publication.appendTo(broker.logs()));
+            return catalog.cachedWorkspace(topic.workspace())
+                    .compose(workspace -> replica.run(broker -> broker.admission()
+                            .admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs()))));
         });
     }
 }

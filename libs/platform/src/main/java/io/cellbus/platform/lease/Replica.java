@@ -9,6 +9,8 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.impl.VertxInternal;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -63,15 +65,17 @@ public final class Replica<S> {
         return onContext(() -> work.apply(current().state()));
     }
 
+    /** As {@link Session#query}. */
+    public Future<RowSet<Row>> query(String sql, Tuple parameters) {
+        return onContext(() -> current().session().query(sql, parameters));
+    }
+
     /** Whether the secret is that of a session of this service. */
     public Future<Boolean> knowsSecret(String secret) {
-        return onContext(() -> {
-            Session session = current().session();
-            return session.query(
-                            session.sql("SELECT FROM $schema.holder WHERE secret_hash = $1"),
-                            Tuple.of(Secrets.hash(secret)))
-                    .map(rows -> rows.rowCount() > 0);
-        });
+        return query(
+                        "SELECT FROM " + settings.schema() + ".holder WHERE secret_hash = $1",
+                        Tuple.of(Secrets.hash(secret)))
+                .map(rows -> rows.rowCount() > 0);
     }
 
     private Running<S> current() {
