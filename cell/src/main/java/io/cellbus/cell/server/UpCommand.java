@@ -6,8 +6,9 @@ import io.cellbus.cell.database.EmbeddedDatabase;
 import io.cellbus.cell.home.DataDirectory;
 import io.cellbus.cell.home.DataOption;
 import io.cellbus.cell.home.PrivateFiles;
-import io.smallrye.config.SmallRyeConfig;
-import io.smallrye.config.SmallRyeConfigBuilder;
+import io.cellbus.cell.home.Settings;
+import io.cellbus.fluxdb.objects.StoreSettings;
+import io.cellbus.platform.secret.Keyring;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,9 +28,6 @@ public final class UpCommand implements Callable<Integer> {
     private static final String LISTEN = "cellbus.listen";
     private static final String CERTIFICATE = "cellbus.tls.certificate";
     private static final String KEY = "cellbus.tls.key";
-    private static final String DATABASE_URL = "cellbus.db.url";
-    private static final String STORE_DIRECTORY = "cellbus.store.directory";
-    private static final String ADMIN_TOKEN = "cellbus.auth.admin-token";
 
     @Mixin
     DataOption data;
@@ -55,11 +53,7 @@ public final class UpCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        SmallRyeConfig settings = new SmallRyeConfigBuilder()
-                .addSystemSources()
-                .addPropertiesSources()
-                .addDefaultInterceptors()
-                .build();
+        Settings settings = Settings.load();
         Optional<ListenAddress> remote = given(listen, settings, LISTEN).map(ListenAddress::parse);
         Optional<TlsIdentity> supplied = suppliedIdentity(settings, remote.isPresent());
         DataDirectory directory = data.directory();
@@ -67,25 +61,26 @@ public final class UpCommand implements Callable<Integer> {
                 Closeable _ = directory.claim()) {
             int wanted = port != null
                     ? port
-                    : settings.getOptionalValue(PORT, Integer.class).orElse(DEFAULT_PORT);
+                    : settings.config().getOptionalValue(PORT, Integer.class).orElse(DEFAULT_PORT);
             ListenAddress clear = new ListenAddress(ListenAddress.LOOPBACK, wanted).requireFree("--port");
             System.setProperty(PORT, Integer.toString(clear.port()));
             Welcome welcome = new Welcome(data, "http://" + clear);
             if (remote.isPresent()) {
                 listen(remote.get().requireFree("--listen"), clear, supplied, welcome);
             }
-            if (!isSet(settings, ADMIN_TOKEN)) {
-                System.setProperty(ADMIN_TOKEN, PrivateFiles.secret(directory.adminToken()));
+            if (!settings.namesAdminToken()) {
+                System.setProperty(Settings.ADMIN_TOKEN, PrivateFiles.secret(directory.adminToken()));
                 welcome.tokenIsIn(directory.adminToken());
             }
-            if (!isSet(settings, STORE_DIRECTORY)
-                    && !isSet(settings, "cellbus.store.s3.endpoint")
-                    && !isSet(settings, "cellbus.store.s3.bucket")) {
+            if (!settings.namesKeys()) {
+                System.setProperty(Keyring.KEY_FILE, directory.keys().ensure().toString());
+            }
+            if (!settings.namesStore()) {
                 System.setProperty(
-                        STORE_DIRECTORY,
+                        StoreSettings.DIRECTORY,
                         PrivateFiles.createDirectory(directory.objects()).toString());
             }
-            try (EmbeddedDatabase _ = isSet(settings, DATABASE_URL) ? null : startDatabase(directory)) {
+            try (EmbeddedDatabase _ = settings.namesDatabase() ? null : startDatabase(directory)) {
                 server.run(() -> {
                     directory.recordUrl("http://" + clear);
                     System.out.print(welcome.text());
@@ -109,7 +104,7 @@ public final class UpCommand implements Callable<Integer> {
         welcome.alsoListensOn(new ListenAddress(address.names().getFirst(), address.port()), identity);
     }
 
-    private Optional<TlsIdentity> suppliedIdentity(SmallRyeConfig settings, boolean listening) throws IOException {
+    private Optional<TlsIdentity> suppliedIdentity(Settings settings, boolean listening) throws IOException {
         Optional<Path> certificateFile =
                 given(certificate, settings, CERTIFICATE).map(Path::of);
         Optional<Path> keyFile = given(key, settings, KEY).map(Path::of);
@@ -125,18 +120,14 @@ public final class UpCommand implements Callable<Integer> {
     private static EmbeddedDatabase startDatabase(DataDirectory directory) {
         EmbeddedDatabase database = EmbeddedDatabase.start(directory.path());
         database.keepRunning(Terminal::note);
-        System.setProperty(DATABASE_URL, database.url());
+        System.setProperty(Settings.DATABASE_URL, database.url());
+        System.setProperty(Settings.DATABASE_USER, database.user());
+        System.setProperty(Settings.DATABASE_PASSWORD, database.password());
         System.setProperty("cellbus.db.directory", directory.path().toString());
-        System.setProperty("cellbus.db.user", database.user());
-        System.setProperty("cellbus.db.password", database.password());
         return database;
     }
 
-    private static Optional<String> given(@Nullable String option, SmallRyeConfig settings, String name) {
-        return Optional.ofNullable(option).or(() -> settings.getOptionalValue(name, String.class));
-    }
-
-    private static boolean isSet(SmallRyeConfig settings, String name) {
-        return given(null, settings, name).isPresent();
+    private static Optional<String> given(@Nullable String option, Settings settings, String name) {
+        return Optional.ofNullable(option).or(() -> settings.get(name));
     }
 }
