@@ -18,7 +18,8 @@ import java.util.List;
  * so it prints only as far as the topic's status reaches, and all that came before a growth first.
  */
 final class TopicReplay {
-    private static final Duration PAUSE = Duration.ofMillis(10);
+    /** Each round that has news gets the topic's status, which costs the cell a few queries. */
+    private static final Duration PAUSE = Duration.ofMillis(50);
     /** Messages in a partition that has just been added wake no reader. */
     private static final Duration GROWTH_CHECK = Duration.ofSeconds(1);
 
