@@ -5,13 +5,17 @@ import io.cellbus.cell.backup.RestoreCommand;
 import io.cellbus.cell.cli.Failures;
 import io.cellbus.cell.consume.ConsumeCommand;
 import io.cellbus.cell.consume.LatestCommand;
+import io.cellbus.cell.consume.ScheduledCommand;
 import io.cellbus.cell.keys.KeysCommand;
 import io.cellbus.cell.keys.RotateKeyCommand;
 import io.cellbus.cell.publish.PublishCommand;
 import io.cellbus.cell.resources.ApplyCommand;
+import io.cellbus.cell.resources.CancelCommand;
 import io.cellbus.cell.resources.DeleteCommand;
 import io.cellbus.cell.resources.EraseCommand;
 import io.cellbus.cell.resources.GetCommand;
+import io.cellbus.cell.resources.RedriveCommand;
+import io.cellbus.cell.resources.StatusCommand;
 import io.cellbus.cell.server.UpCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import picocli.CommandLine;
@@ -29,6 +33,10 @@ import picocli.CommandLine.ScopeType;
             PublishCommand.class,
             ConsumeCommand.class,
             LatestCommand.class,
+            StatusCommand.class,
+            ScheduledCommand.class,
+            CancelCommand.class,
+            RedriveCommand.class,
             EraseCommand.class,
             GetCommand.class,
             ApplyCommand.class,

@@ -11,14 +11,18 @@ import io.cellbus.platform.lease.ReplicaSettings;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.worker.WorkerRunner;
 import io.cellbus.pubsub.admission.Admission;
 import io.cellbus.pubsub.admission.AdmissionSettings;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.delivery.DeliveryHolds;
 import io.cellbus.pubsub.delivery.Dispatchers;
+import io.cellbus.pubsub.delivery.ScheduleSweeper;
 import io.cellbus.pubsub.log.Holds;
 import io.cellbus.pubsub.log.Logs;
 import io.cellbus.pubsub.log.StoredLog;
+import io.cellbus.pubsub.schedule.Messages;
+import io.cellbus.pubsub.schedule.Schedule;
 import io.cellbus.pubsub.tiering.TierSettings;
 import io.cellbus.pubsub.tiering.Upkeep;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -65,11 +69,14 @@ final class PubSub {
         Journal journal = new Journal(session);
         Logs logs = new Logs(session, catalog, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
         Holds holds = new DeliveryHolds(session, journal);
+        WorkerRunner workers = new WorkerRunner(session, tiers.interval(), metrics);
+        workers.start("schedule", new ScheduleSweeper(workers.sql(), session, journal, tiers.interval(), clock));
         return new Broker(
                 logs,
                 new Admission(session, admission),
                 new Dispatchers(session, journal, logs, catalog, clock, metrics),
-                Upkeep.start(session, logs, store, holds, tiers, clock, metrics));
+                new Messages(logs, new Schedule(session), clock),
+                Upkeep.start(session, logs, store, holds, tiers, clock, workers));
     }
 
     @Produces

@@ -17,9 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
 
 /** Prints a subscription's messages, and acknowledges them once they are written. */
 final class SubscriptionDrain {
@@ -108,11 +106,13 @@ final class SubscriptionDrain {
         }
     }
 
+    /** Lag beyond what lies above a floor is from messages that have come due or were redriven. */
     private boolean coversBacklog(SubscriptionStatus now) {
-        Map<Integer, Long> floors = now.getPartitionsList().stream()
-                .collect(Collectors.toMap(CursorStatus::getPartition, CursorStatus::getFloor));
         return now.getLag() == 0
-                || subscription.getStatus().getPartitionsList().stream()
-                        .allMatch(start -> floors.getOrDefault(start.getPartition(), 0L) >= start.getEndOffset());
+                || subscription.getStatus().getPartitionsList().stream().allMatch(start -> {
+                    CursorStatus cursor = now.getPartitions(start.getPartition());
+                    return cursor.getFloor() >= start.getEndOffset()
+                            && cursor.getLag() <= cursor.getEndOffset() - cursor.getFloor();
+                });
     }
 }

@@ -67,7 +67,12 @@ final class Rendering {
     }
 
     static String table(Kind kind, List<Message> resources) {
-        List<String> columns = Splitter.on(' ').splitToList(Fields.NAME + " " + kind.columns());
+        return table(Fields.NAME + " " + kind.columns(), resources);
+    }
+
+    /** The columns are paths of fields, split by spaces. */
+    static String table(String paths, List<? extends Message> resources) {
+        List<String> columns = Splitter.on(' ').splitToList(paths);
         List<List<String>> rows = new ArrayList<>();
         rows.add(columns.stream()
                 .map(path -> CaseFormat.LOWER_CAMEL.to(CaseFormat.UPPER_UNDERSCORE, path.replaceAll(".*\\.", "")))

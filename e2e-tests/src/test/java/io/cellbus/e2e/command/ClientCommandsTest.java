@@ -69,6 +69,28 @@ class ClientCommandsTest extends SharedCellTest {
     }
 
     @Test
+    void aMessageIsTracedCancelledOrRedriven() {
+        api.createTopic("t", 1);
+        api.subscribe("s", "t", Map.of("maxAttempts", 1));
+        api.publish(
+                "t",
+                List.of(
+                        Map.of("id", "bad", "text", "poison"),
+                        Map.of("id", "later", "text", "pending", "delay", "600s")));
+        api.nack("s", api.take("s", 1), Map.of("error", "disk full"));
+
+        assertThat(cellbus("status", "t", "--id", "bad").as(api).succeeds()).containsPattern("s +DEAD +1");
+        assertThat(cellbus("redrive", "s").as(api).fails()).contains("--all");
+        assertThat(cellbus("redrive", "s", "--error", "disk", "--since", "2020-01-01T00:00:00Z")
+                        .as(api)
+                        .succeeds())
+                .isEqualTo("1 dead letter redriven\n");
+        assertThat(cellbus("scheduled", "t").as(api).succeeds()).contains("pending", "deliverTime");
+        cellbus("cancel", "t", "--offset", 1).as(api).succeeds();
+        assertThat(api.status("s").path("scheduled").asLong()).isZero();
+    }
+
+    @Test
     void resourcesAreAppliedShownAndDeleted() throws IOException {
         Path manifest = file("""
                 kind: topic

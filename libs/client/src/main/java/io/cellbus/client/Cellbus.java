@@ -3,18 +3,18 @@ package io.cellbus.client;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
-import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.HistoryRpcs;
 import io.cellbus.api.grpc.Rpc;
 import io.cellbus.api.grpc.SubscriptionRpcs;
-import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.LatestRequest;
+import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.client.transport.AppendChannel;
@@ -29,7 +29,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -112,12 +111,7 @@ public final class Cellbus implements AutoCloseable {
                 LatestRequest.newBuilder().setTopic(topic).setKeyBase64(key).build();
         return callAndWait(HistoryRpcs.GET_LATEST, request).getMessagesList().stream()
                 .findAny()
-                .map(found -> new Received(
-                        TopicMessages.toMessage(found),
-                        found.getPartition(),
-                        found.getOffset(),
-                        Instant.ofEpochMilli(Timestamps.toMillis(found.getPublishTime())),
-                        0));
+                .map(Received::of);
     }
 
     public Optional<Received> latest(String topic, String key) {
@@ -130,6 +124,23 @@ public final class Cellbus implements AutoCloseable {
 
     public Subscription getSubscription(String name) {
         return callAndWait(SubscriptionRpcs.GET_SUBSCRIPTION, named(name));
+    }
+
+    /** The status of a topic's messages, and its scheduled ones. */
+    public Messages messages(String topic) {
+        return new Messages(this, topic);
+    }
+
+    /** Redrives all the dead letters that match, in as many calls as that takes, and returns how many. */
+    public long redrive(RedriveRequest request) {
+        RedriveRequest.Builder next = request.toBuilder();
+        long count = 0;
+        do {
+            RedriveResponse page = callAndWait(SubscriptionRpcs.REDRIVE, next.build());
+            count += page.getCount();
+            next.setPageToken(page.getNextPageToken());
+        } while (!next.getPageToken().isEmpty());
+        return count;
     }
 
     /** Like {@link #call}, but waits for the reply, and throws a failure as it is. */

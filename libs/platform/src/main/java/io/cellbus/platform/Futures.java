@@ -6,6 +6,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The few things that Vert.x futures lack. */
@@ -34,6 +35,24 @@ public final class Futures {
 
     public static <T> Future<List<T>> all(List<Future<T>> futures) {
         return Future.all(futures).map(all -> all.list());
+    }
+
+    /** Runs a step, one at a time, for as long as the condition holds and none fails. The stack does not grow. */
+    public static Future<Void> repeatWhile(BooleanSupplier condition, Supplier<Future<?>> step) {
+        Promise<Void> done = Promise.promise();
+        repeat(condition, step, done);
+        return done.future();
+    }
+
+    private static void repeat(BooleanSupplier condition, Supplier<Future<?>> step, Promise<Void> done) {
+        while (condition.getAsBoolean()) {
+            Future<?> stepped = attempt(() -> step.get().mapEmpty());
+            if (!stepped.succeeded()) {
+                stepped.onComplete(result -> repeat(condition, step, done), done::fail);
+                return;
+            }
+        }
+        done.complete();
     }
 
     /** Blocks, so it is for start-up and shutdown only. */

@@ -91,4 +91,10 @@ public final class TopicSpecs {
                     "The topic has no partition " + partition + "; they go from 0 to " + (partitions - 1) + ".");
         }
     }
+
+    public static void requirePartitionForOffset(Topic topic, boolean given) {
+        if (!given && topic.getPartitions() > 1) {
+            throw Reason.INVALID_ARGUMENT.because("The topic has several partitions. Say which one the offset is in.");
+        }
+    }
 }

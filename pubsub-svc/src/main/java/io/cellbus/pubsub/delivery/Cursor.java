@@ -1,13 +1,12 @@
 package io.cellbus.pubsub.delivery;
 
-import com.google.common.hash.Hashing;
-import io.cellbus.api.batch.Field;
-import io.cellbus.api.batch.RecordReader;
+import com.google.common.collect.Range;
 import io.cellbus.api.v1.DeliveredRange;
 import io.cellbus.api.v1.Delivery;
 import io.cellbus.api.v1.OffsetRange;
 import io.cellbus.api.v1.Order;
 import io.cellbus.pubsub.log.LogBatch;
+import io.cellbus.pubsub.schedule.Schedule;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,9 +16,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subscription's place in one partition. Every offset below {@code next} is either settled or in a span; from
- * {@code next} on, only the {@link Progress} knows anything. It does no I/O: it says which offset it wants, and is
- * handed the batch.
+ * One subscription's place in one partition: it leases messages to pulls and takes their verdicts. It does no I/O: it
+ * says which offset it wants, and is handed the batch.
  */
 final class Cursor {
     static final long NOTHING = -1;
@@ -27,7 +25,13 @@ final class Cursor {
     /** How far a cursor looks past what is stuck or waiting for a retry. */
     private static final int MAX_WAITING_MESSAGES = 1_000_000;
 
-    private static final int KEYS_PER_STEP = 1024;
+    /** What a look at a batch gave the pull. */
+    enum Taken {
+        SOME,
+        /** Only messages that must wait for others. */
+        HELD_BACK,
+        NONE
+    }
 
     private record Nacked(long offset, long leaseId) {}
 
@@ -36,11 +40,10 @@ final class Cursor {
 
     private final Order order;
     private final Spans spans;
+    private final Frontier frontier;
     private final Map<Spans.Lane, Nacked> firstNacked = new LinkedHashMap<>();
     private RetryPolicy policy;
-    private long next;
-    private long endOffset;
-    private long unreportedLost;
+
     private long earliestDeadlineMillis = Long.MAX_VALUE;
     private long laneQuota = Long.MAX_VALUE;
 
@@ -55,6 +58,7 @@ final class Cursor {
         this.order = order;
         this.policy = policy;
         this.progress = progress;
+        this.frontier = new Frontier(order, progress, spans);
     }
 
     void usePolicy(RetryPolicy changed) {
@@ -62,7 +66,12 @@ final class Cursor {
     }
 
     void logGrewTo(long offset) {
-        endOffset = Math.max(endOffset, offset);
+        frontier.logGrewTo(offset);
+    }
+
+    /** It goes on to nothing new from the offset on. */
+    void stopAt(long offset) {
+        frontier.stopAt(offset);
     }
 
     /** The offset whose batch the pull under way needs next, or {@link #NOTHING}. */
@@ -74,42 +83,71 @@ final class Cursor {
             }
         }
         Span offered = firstOffered();
-        if (offered != null) {
-            return offered.start;
+        long returned = firstReturned();
+        if (offered != null || returned != Long.MAX_VALUE) {
+            return offered == null ? returned : Math.min(offered.start, returned);
         }
         boolean partitionHeld = order == Order.PARTITION
                 && !spans.all().isEmpty()
                 && (spans.claimedCount() == 0 || spans.waitingMessages() > 0);
-        if (partitionHeld || !spans.hasRoom() || spans.waitingMessages() >= MAX_WAITING_MESSAGES) {
-            return NOTHING;
-        }
-        next = progress.firstUnsettledFrom(next);
-        return next < endOffset ? next : NOTHING;
+        return partitionHeld || !hasRoom() ? NOTHING : frontier.firstNew();
+    }
+
+    private boolean hasRoom() {
+        return spans.hasRoom() && spans.waitingMessages() < MAX_WAITING_MESSAGES;
+    }
+
+    private long firstReturned() {
+        return spans.hasRoom() ? frontier.firstReturned() : Long.MAX_VALUE;
     }
 
     private @Nullable Span firstOffered() {
         return spans.firstOffered(spans.claimedCount() < laneQuota);
     }
 
-    /** Leases to the pull what it may have of the batch, and returns whether there was any. */
-    boolean take(LogBatch batch, Selection selection) {
-        if (recheckFrom < recheckBelow && batch.holds(recheckFrom)) {
-            passGoneWithin(batch, recheckFrom, batch.endOffset(), Span.State.WAITING);
-            selection.passed++;
-            recheckFrom = batch.endOffset();
-            return false;
+    /** Leases to the pull what it may have of the batch that it {@link #wanted}. */
+    Taken take(LogBatch batch, Selection selection, Sieve sieve) {
+        long wanted = wanted();
+        if (!batch.holds(wanted)) {
+            return Taken.NONE;
         }
-        if (firstOffered() == null && batch.holds(next)) {
-            admit(batch, selection);
+        if (recheckFrom < recheckBelow) {
+            keepPresent(batch, wanted, batch.endOffset(), Span.State.WAITING);
+            recheckFrom = batch.endOffset();
+            return Taken.NONE;
+        }
+        long waitingBefore = spans.waitingMessages();
+        if (spans.at(wanted) == null) {
+            frontier.admit(batch, wanted, sieve, policy);
         }
         if (order == Order.KEY && selection.sharers > 1 && spans.claimedCount() == 0) {
             laneQuota = selection.shareOf(spans.openCount());
         }
+        List<DeliveredRange> ranges = lease(batch, selection, sieve);
+        if (ranges.isEmpty()) {
+            return spans.waitingMessages() > waitingBefore ? Taken.HELD_BACK : Taken.NONE;
+        }
+        selection.deliveries.add(Delivery.newBuilder()
+                .setPartition(partition)
+                .setBatch(batch.holding(ranges))
+                .addAllRanges(ranges)
+                .setTicket(new Ticket(progress.generation(), batch.epoch(), partition, selection.lease.id).toBytes())
+                .build());
+        return Taken.SOME;
+    }
+
+    private List<DeliveredRange> lease(LogBatch batch, Selection selection, Sieve sieve) {
         List<DeliveredRange> ranges = new ArrayList<>();
-        for (Span span = firstOffered(); span != null && batch.holds(span.start); span = firstOffered()) {
-            Fate.Run run = Fate.runAt(batch, span.start, span.end);
+        long returned = firstReturned();
+        for (Span span = firstOffered();
+                span != null && batch.holds(span.start) && span.start < returned;
+                span = firstOffered()) {
+            Fate.Run run = sieve.onOffer(batch, span.start, span.end);
+            if (run.fate() == Fate.UNDECIDED) {
+                break;
+            }
             if (run.fate() != Fate.DELIVERED) {
-                pass(run, selection);
+                pass(run);
                 continue;
             }
             if (selection.prefetch != Selection.Prefetch.NEVER && policy.deservesFairTrial(span.failure)) {
@@ -126,16 +164,7 @@ final class Cursor {
             spans.lease(span, selection.lease);
             extend(ranges, span);
         }
-        if (!ranges.isEmpty()) {
-            selection.deliveries.add(Delivery.newBuilder()
-                    .setPartition(partition)
-                    .setBatch(batch.holding(ranges))
-                    .addAllRanges(ranges)
-                    .setTicket(
-                            new Ticket(progress.generation(), batch.epoch(), partition, selection.lease.id).toBytes())
-                    .build());
-        }
-        return !ranges.isEmpty();
+        return ranges;
     }
 
     private static void extend(List<DeliveredRange> ranges, Span span) {
@@ -156,52 +185,56 @@ final class Cursor {
         earliestDeadlineMillis = Math.min(earliestDeadlineMillis, lease.deadlineMillis);
     }
 
-    private void admit(LogBatch batch, Selection selection) {
-        long limit = order == Order.KEY || !batch.isDense()
-                ? Math.min(batch.endOffset(), batch.nextMessage(next) + KEYS_PER_STEP)
-                : batch.endOffset();
-        for (next = progress.firstUnsettledFrom(next); next < limit; next = progress.firstUnsettledFrom(next)) {
-            Progress.Stretch stretch = progress.stretchAt(next, limit);
-            Fate.Run run = Fate.runAt(batch, next, stretch.end());
-            if (run.fate() != Fate.DELIVERED) {
-                pass(run, selection);
-            } else if (order == Order.KEY) {
-                admitByKey(batch.reader(next, run.end()), new Progress.Stretch(run.end(), stretch.failure()));
-            } else {
-                add(run.end(), order == Order.PARTITION ? spans.lane(0) : null, stretch.failure());
-            }
-        }
-    }
-
-    private void pass(Fate.Run run, Selection selection) {
-        pass(run);
-        selection.passed++;
-    }
-
     private void pass(Fate.Run run) {
         spans.within(run.start(), run.end()).forEach(spans::remove);
         progress.pass(run);
-        unreportedLost += run.fate() == Fate.LOST ? run.end() - run.start() : 0;
     }
 
-    /** Settles the spans in a state whose messages the batch no longer has. */
-    void passGoneWithin(LogBatch batch, long start, long end, Span.State state) {
+    /** Of the spans in a state, settles what the batch no longer has, and returns copies of the rest. */
+    List<Span> keepPresent(LogBatch batch, long start, long end, Span.State state) {
+        List<Span> present = new ArrayList<>();
         for (Span span : spans.within(start, end)) {
             for (long at = span.start, stop = span.end; span.state == state && at < stop; ) {
-                Fate.Run run = Fate.runAt(batch, at, stop);
-                if (run.fate() != Fate.DELIVERED) {
+                Fate.Run run = Sieve.presence(batch, at, stop, progress);
+                if (run.fate() == Fate.DELIVERED) {
+                    present.add(new Span(at, run.end(), null, state, span.failure));
+                } else if (run.fate() != Fate.UNDECIDED) {
                     pass(run);
                 }
                 at = run.end();
             }
         }
+        return present;
     }
 
-    /** How many messages were found lost since the last call. */
-    long takeLost() {
-        long lost = unreportedLost;
-        unreportedLost = 0;
-        return lost;
+    /** Whether it has room for more messages that come back. */
+    boolean takesReturns() {
+        return hasRoom() && !frontier.hasReopened();
+    }
+
+    /** Takes what {@link Schedule#due} gave for the cursor's place, when asked for {@code most} runs. */
+    void unpark(List<Schedule.Run> runs, long nowMillis, int most) {
+        Parking parking = progress.parking();
+        List<Schedule.Run> due =
+                runs.stream().takeWhile(run -> run.dueMillis() <= nowMillis).toList();
+        for (Schedule.Run run : due) {
+            long start = Math.max(run.start(), progress.base());
+            frontier.reopen(Range.closedOpen(start, Math.max(start, Math.min(run.end(), parking.below()))), false);
+        }
+        progress.setParking(
+                due.size() == most
+                        ? parking.movedTo(
+                                due.getLast().dueMillis(),
+                                due.getLast().end(),
+                                due.getLast().dueMillis())
+                        : parking.movedTo(
+                                nowMillis,
+                                Long.MAX_VALUE,
+                                due.size() < runs.size() ? runs.getLast().dueMillis() : Long.MAX_VALUE));
+    }
+
+    void redrive(long offset) {
+        frontier.reopen(Range.closedOpen(offset, offset + 1), true);
     }
 
     /** Messages below the offset may have been removed. */
@@ -212,33 +245,6 @@ final class Cursor {
 
     boolean hasRetryAfter(long millis) {
         return spans.lastDueMillis() > millis;
-    }
-
-    /** Two keys with one hash share a lane, which only orders them more than needed. */
-    @SuppressWarnings("ReferenceEquality")
-    private void admitByKey(RecordReader record, Progress.Stretch stretch) {
-        Spans.Lane run = null;
-        for (long offset = next; record.next(); offset++) {
-            Spans.Lane lane = record.has(Field.KEY)
-                    ? spans.lane(Hashing.farmHashFingerprint64()
-                            .hashBytes(record.array(), record.start(Field.KEY), record.length(Field.KEY))
-                            .asLong())
-                    : null;
-            if (lane != run && offset > next) {
-                add(offset, run, stretch.failure());
-            }
-            run = lane;
-        }
-        add(stretch.end(), run, stretch.failure());
-    }
-
-    private void add(long end, Spans.@Nullable Lane lane, Failure failure) {
-        spans.add(new Span(next, end, lane, stateAfter(failure), failure));
-        next = end;
-    }
-
-    private Span.State stateAfter(Failure failure) {
-        return policy.isExhausted(failure) ? Span.State.DYING : Span.State.WAITING;
     }
 
     /**
@@ -315,7 +321,7 @@ final class Cursor {
     private void fail(Span span, Failure failure) {
         recheckFrom = Math.min(recheckFrom, span.start);
         progress.fail(span.start, span.end, failure);
-        spans.endLease(span, stateAfter(failure), failure);
+        spans.endLease(span, policy.stateAfter(failure), failure);
     }
 
     /** Fails the leases that have run out, and offers the retries that are due. */
@@ -345,14 +351,6 @@ final class Cursor {
         return spans.dying().isEmpty() ? null : spans.dying().first();
     }
 
-    /** The dying messages from {@code start} up to {@code end}, as they are now. */
-    List<Span> dyingWithin(long start, long end) {
-        return spans.within(start, end).stream()
-                .filter(span -> span.state == Span.State.DYING)
-                .map(span -> new Span(span.start, span.end, null, span.state, span.failure))
-                .toList();
-    }
-
     /** Settles dying messages that the dead-letter topic now holds. */
     void buried(long start, long end) {
         spans.within(start, end).forEach(spans::remove);
@@ -361,23 +359,28 @@ final class Cursor {
 
     /** Roughly how many messages could be delivered. */
     long available() {
-        return spans.waitingMessages() + Math.max(0, endOffset - next);
+        return spans.waitingMessages() + frontier.remaining();
     }
 
     long inFlight() {
         return spans.leasedMessages();
     }
 
-    long inFlightBelow(long offset) {
+    List<Range<Long>> inFlightBelow(long offset) {
         return spans.all().stream()
                 .takeWhile(span -> span.start < offset)
                 .filter(span -> span.lease != null)
-                .mapToLong(span -> Math.min(offset, span.end) - span.start)
-                .sum();
+                .map(span -> Range.closedOpen(span.start, span.end))
+                .toList();
+    }
+
+    boolean isInFlight(long offset) {
+        Span span = spans.at(offset);
+        return span != null && span.lease != null;
     }
 
     long endOffset() {
-        return endOffset;
+        return frontier.endOffset();
     }
 
     static OffsetRange range(long start, long end) {

@@ -1,10 +1,13 @@
 package io.cellbus.pubsub.delivery;
 
+import io.cellbus.api.grpc.Frames;
 import io.cellbus.api.stored.ProgressEntry;
 import io.cellbus.api.v1.Order;
 import io.cellbus.platform.RandomIds;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.log.Cut;
+import io.cellbus.pubsub.log.Extent;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,6 +18,8 @@ final class Cursors implements Journal.Keeper {
     private final List<Cursor> byPartition = new ArrayList<>();
     private final Spans.Budget budget;
     private RetryPolicy policy;
+    private List<Cut> cuts = List.of();
+    private int cutsPassed;
 
     Cursors(Subscribed subscribed, List<byte[]> journal, Spans.Budget budget) {
         this.budget = budget;
@@ -27,6 +32,49 @@ final class Cursors implements Journal.Keeper {
                         journal,
                         subscribed.topic().spec().getPartitions())
                 .forEach(progress -> byPartition.add(cursor(byPartition.size(), progress)));
+        if (!journal.isEmpty()) {
+            cutsPassed = Frames.decode(ProgressEntry.getDefaultInstance(), journal.getLast())
+                    .getCutsPassed();
+        }
+    }
+
+    /** Takes in how far the topic reaches, with any partitions that it has gained. */
+    void follow(Extent extent) {
+        for (int partition = 0; partition < extent.ends().size(); partition++) {
+            if (partition == byPartition.size()) {
+                byPartition.add(cursor(partition, StoredProgress.initial(subscriptionId, 0)));
+            }
+            byPartition.get(partition).logGrewTo(extent.ends().get(partition));
+        }
+        if (order != Order.NONE && extent.cuts().size() > cuts.size()) {
+            cuts = extent.cuts();
+        }
+    }
+
+    /**
+     * A key may have moved to another partition at a cut, so no cursor goes past one until all have settled what lies
+     * before it. Returns whether they may now go further.
+     */
+    boolean passCuts() {
+        if (cuts.isEmpty()) {
+            return false;
+        }
+        int before = cutsPassed;
+        while (cutsPassed < cuts.size() && isSettledBefore(cuts.get(cutsPassed))) {
+            cutsPassed++;
+        }
+        for (Cursor cursor : byPartition) {
+            cursor.stopAt(cutsPassed < cuts.size() ? offsetOf(cuts.get(cutsPassed), cursor) : Long.MAX_VALUE);
+        }
+        return cutsPassed > before;
+    }
+
+    private boolean isSettledBefore(Cut cut) {
+        return byPartition.stream().allMatch(cursor -> cursor.progress.floor() >= offsetOf(cut, cursor));
+    }
+
+    private static long offsetOf(Cut cut, Cursor cursor) {
+        return cursor.partition < cut.partitionsBefore() ? cut.offsets().get(cursor.partition) : 0;
     }
 
     private Cursor cursor(int partition, Progress progress) {
@@ -50,6 +98,7 @@ final class Cursors implements Journal.Keeper {
     void seek(int partition, long offset) {
         Cursor before = byPartition.get(partition);
         before.discard();
+        cutsPassed = 0;
         long generation = Ticket.generation(subscriptionId, (int) RandomIds.next() | 2);
         byPartition.set(partition, cursor(partition, before.progress.movedTo(generation, offset)));
     }
@@ -60,7 +109,7 @@ final class Cursors implements Journal.Keeper {
 
     @Override
     public byte[] takeSnapshot() {
-        ProgressEntry.Builder entry = ProgressEntry.newBuilder();
+        ProgressEntry.Builder entry = ProgressEntry.newBuilder().setCutsPassed(cutsPassed);
         byPartition.forEach(
                 cursor -> entry.addCursors(cursor.progress.takeSnapshot().setPartition(cursor.partition)));
         return entry.build().toByteArray();
@@ -68,7 +117,7 @@ final class Cursors implements Journal.Keeper {
 
     @Override
     public byte[] takeChanges() {
-        ProgressEntry.Builder entry = ProgressEntry.newBuilder();
+        ProgressEntry.Builder entry = ProgressEntry.newBuilder().setCutsPassed(cutsPassed);
         for (Cursor cursor : byPartition) {
             if (cursor.progress.hasChanges()) {
                 entry.addCursors(cursor.progress.takeChanges().setPartition(cursor.partition));

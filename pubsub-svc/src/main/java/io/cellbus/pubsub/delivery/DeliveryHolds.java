@@ -1,43 +1,79 @@
 package io.cellbus.pubsub.delivery;
 
+import com.google.common.collect.Streams;
 import io.cellbus.api.v1.Hold;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.pubsub.dead.DeadLetterTable;
 import io.cellbus.pubsub.log.Holds;
+import io.cellbus.pubsub.schedule.Schedule;
 import io.vertx.core.Future;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
 
-/** What subscriptions still need of a topic. For the session's context only. */
+/** What subscriptions and scheduled messages still need of a topic. For the session's context only. */
 public final class DeliveryHolds implements Holds {
     private final StoredCursors cursors;
+    private final Schedule schedule;
+    private final DeadLetterTable letters;
 
     public DeliveryHolds(Session session, Journal journal) {
         this.cursors = new StoredCursors(session, journal);
+        this.schedule = new Schedule(session);
+        this.letters = new DeadLetterTable(session);
     }
 
+    /** A parked message passes from the schedule to a cursor, so they are read in that order. */
     @Override
     public Future<List<Hold>> of(Resource<Topic> topic) {
-        Map<Integer, Hold> lowest = new HashMap<>();
-        return cursors.forEachOn(topic.id(), topic.spec().getPartitions(), subscription -> {
-                    for (int partition = 0;
-                            partition < subscription.partitions().size();
-                            partition++) {
-                        Hold hold = Hold.newBuilder()
-                                .setKind(Hold.Kind.SUBSCRIPTION)
-                                .setSubscription(subscription.name())
-                                .setPartition(partition)
-                                .setOffset(
-                                        subscription.partitions().get(partition).floor())
-                                .build();
-                        lowest.merge(partition, hold, BinaryOperator.minBy(Comparator.comparingLong(Hold::getOffset)));
+        Lowest lowest = new Lowest();
+        return schedule.headsOf(topic.id())
+                .onSuccess(heads -> heads.forEach(head -> lowest.add(
+                        Hold.Kind.SCHEDULED_MESSAGE, "", head.partition().part(), head.lowestOffset())))
+                .compose(heads -> cursors.forEachOn(topic.id(), topic.spec().getPartitions(), found -> {
+                    for (int partition = 0; partition < found.partitions().size(); partition++) {
+                        lowest.add(
+                                Hold.Kind.SUBSCRIPTION,
+                                found.name(),
+                                partition,
+                                found.partitions().get(partition).floor());
                     }
-                })
-                .map(visited -> List.copyOf(lowest.values()));
+                }))
+                .compose(visited -> cursors.forEachRedrivingFrom(
+                        topic.id(),
+                        found -> letters.lowestCopies(topic.id(), found.id(), awaitedBy(found))
+                                .onSuccess(copies -> copies.forEach((partition, offset) ->
+                                        lowest.add(Hold.Kind.SUBSCRIPTION, found.name(), partition, offset)))))
+                .map(visited -> List.copyOf(lowest.byPartition.values()));
+    }
+
+    private static List<DeadLetterTable.Awaited> awaitedBy(StoredCursors.Found subscription) {
+        return Streams.mapWithIndex(
+                        subscription.partitions().stream(),
+                        (progress, partition) -> new DeadLetterTable.Awaited(
+                                (int) partition, progress.redrivePlace(), progress.firstRedrivenFrom(0)))
+                .toList();
+    }
+
+    private static final class Lowest {
+        final Map<Integer, Hold> byPartition = new HashMap<>();
+
+        /** Of two at one offset, the later one stays. */
+        void add(Hold.Kind kind, String subscription, int partition, long offset) {
+            Hold known = byPartition.get(partition);
+            if (known == null || offset <= known.getOffset()) {
+                byPartition.put(
+                        partition,
+                        Hold.newBuilder()
+                                .setKind(kind)
+                                .setSubscription(subscription)
+                                .setPartition(partition)
+                                .setOffset(offset)
+                                .build());
+            }
+        }
     }
 }

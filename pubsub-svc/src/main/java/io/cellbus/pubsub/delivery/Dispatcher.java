@@ -1,10 +1,15 @@
 package io.cellbus.pubsub.delivery;
 
+import com.google.common.primitives.Longs;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.v1.Deliveries;
 import io.cellbus.api.v1.Delivery;
+import io.cellbus.api.v1.DeliveryStatus;
+import io.cellbus.api.v1.MessageStatus;
 import io.cellbus.api.v1.PullBatchesRequest;
+import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.SeekRequest;
 import io.cellbus.api.v1.SettleRequest;
 import io.cellbus.api.v1.SettleResponse;
@@ -12,9 +17,9 @@ import io.cellbus.api.v1.SubscriptionStatus;
 import io.cellbus.api.v1.Verdict;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.lease.Journal;
-import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
 import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.log.Extent;
 import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -34,11 +39,13 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
 
     private final Dispatchers.Shared shared;
     private final Vertx vertx;
-    private final List<LeaseKey> partitions;
+
     private final Cursors cursors;
     private final Journal.Book book;
     private final PullQueue pulls;
     private final Removals removals;
+    private final Returns returns;
+    private final Burials burials;
 
     /** How far each epoch of the topic is known to reach; a ticket for more is from a history that was lost. */
     private final Map<Long, Long> epochEnds;
@@ -48,27 +55,38 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     private int firstCursor;
     private long timer = -1;
     private long timerMillis = NEVER;
-    private Future<?> burial = Future.succeededFuture();
-    private long burialRetryMillis;
-    private String burialError = "";
+
     private @Nullable CellbusException closedBy;
 
-    Dispatcher(Dispatchers.Shared shared, Subscribed subscribed, Journal.History history, Map<Long, Long> epochEnds) {
+    Dispatcher(
+            Dispatchers.Shared shared,
+            Subscribed subscribed,
+            Journal.History history,
+            Map<Long, Long> epochEnds,
+            Returns returns) {
         this.shared = shared;
         this.vertx = shared.session().context().owner();
         this.subscribed = subscribed;
-        this.partitions = Logs.keys(subscribed.topic());
+
         this.cursors = new Cursors(subscribed, history.entries(), shared.spanBudget());
         this.book = shared.journal().open(history, cursors);
         this.pulls = new PullQueue(shared.session().context(), this);
         this.removals = new Removals(
                 shared.session(), shared.logs().stored(), subscribed.topic().id());
         this.epochEnds = epochEnds;
+        this.returns = returns;
+        this.burials = new Burials(shared, () -> {
+            afterChange();
+            pulls.serve();
+        });
     }
 
     Dispatcher use(Subscribed latest) {
+        if (latest.topic().version() > subscribed.topic().version()) {
+            subscribed = new Subscribed(subscribed.subscription(), latest.topic());
+        }
         if (latest.subscription().version() > subscribed.subscription().version()) {
-            subscribed = latest;
+            subscribed = new Subscribed(latest.subscription(), subscribed.topic());
             cursors.usePolicy(RetryPolicy.of(latest.spec()));
         }
         return this;
@@ -80,26 +98,39 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
 
     @Override
     public Future<Deliveries> fill(Selection selection) {
-        return removals.tell(cursors.all(), now())
-                .compose(told -> refreshEnds())
-                .compose(ends -> {
-                    List<Cursor> current = List.copyOf(cursors.all());
-                    advanceClock();
-                    firstCursor = (firstCursor + 1) % current.size();
-                    return new Filling(
-                                    shared.logs(),
-                                    subscribed.topic().id(),
-                                    subscribed.spec().getOrder(),
-                                    current,
-                                    firstCursor,
-                                    selection)
-                            .run()
-                            .andThen(filled -> endPull(selection, current))
-                            // A replica that was paused past its lease must not hand out what its successor may have
-                            // settled.
-                            .compose(filled -> shared.session().isLive()
-                                    ? Future.succeededFuture(deliveriesOf(selection, current))
-                                    : Leases.notOwner());
+        return refreshExtent().compose(extent -> {
+            long now = now();
+            List<Cursor> current = List.copyOf(cursors.all());
+            advanceClock();
+            return removals.tell(current, now)
+                    .compose(told -> returns.collect(current, now))
+                    // An ack must not be able to arrive for a message that a new owner would bring back again.
+                    .compose(moved -> moved ? book.save() : Future.succeededFuture())
+                    .compose(saved -> fillFrom(current, selection, now));
+        });
+    }
+
+    private Future<Deliveries> fillFrom(List<Cursor> current, Selection selection, long now) {
+        cursors.passCuts();
+        firstCursor = (firstCursor + 1) % current.size();
+        return new Filling(
+                        new CursorLog(shared, subscribed),
+                        subscribed.spec().getOrder(),
+                        current,
+                        firstCursor,
+                        selection,
+                        now)
+                .run()
+                .andThen(filled -> endPull(selection, current))
+                .compose(filled -> {
+                    // A replica that was paused past its lease must not hand out what its successor may have settled.
+                    if (!shared.session().isLive()) {
+                        return Leases.notOwner();
+                    }
+                    boolean wayCleared = selection.deliveries.isEmpty()
+                            && !selection.drain
+                            && (cursors.passCuts() || returns.wakeMillis(cursors.all()) <= now);
+                    return wayCleared ? fill(selection) : Future.succeededFuture(deliveriesOf(selection, current));
                 });
     }
 
@@ -117,7 +148,8 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                 .setAckTimeout(subscribed.spec().getAckTimeout())
                 .setBytes(selection.allowance.bytesTaken())
                 .setDrain(selection.drain);
-        used.forEach(cursor -> deliveries.setLost(deliveries.getLost() + cursor.takeLost()));
+        used.forEach(
+                cursor -> deliveries.setLost(deliveries.getLost() + cursor.progress.undelivered.takeUnreportedLost()));
         for (Delivery delivery : selection.deliveries) {
             // A seek while the pull was being filled voids what it took.
             if (used.get(delivery.getPartition()).equals(cursors.all().get(delivery.getPartition()))) {
@@ -135,6 +167,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
 
     @Override
     public void watch() {
+        wakeAt(returns.wakeMillis(cursors.all()));
         for (Cursor cursor : cursors.all()) {
             int partition = cursor.partition;
             if (!watched.get(partition)) {
@@ -153,23 +186,25 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     }
 
     Future<SettleResponse> settle(SettleRequest request) {
-        Settlements settlements = new Settlements(request, subscribed);
+        Settlements settlements = new Settlements(
+                request, subscribed.subscription().id(), cursors.all().size());
         advanceClock();
         SettleResponse response = settlements.applyTo(cursors, epochEnds, now());
         shared.acknowledged().increment((double) settlements.count(Verdict.ACK));
         afterChange();
         pulls.serve();
         // Whoever fails a message for the last time expects to find it among the dead letters.
-        Future<?> moved = settlements.count(Verdict.NACK) > 0 ? burial : Future.succeededFuture();
-        return book.saved().compose(saved -> moved.otherwiseEmpty()).map(response);
+        Future<?> moved = settlements.count(Verdict.NACK) > 0 ? burials.current() : Future.succeededFuture();
+        return book.saved().compose(saved -> moved).map(response);
     }
 
     Future<SubscriptionStatus> seek(SeekRequest request) {
-        return shared.logs()
-                .stored()
-                .pinStarts(subscribed.topic())
-                .compose(starts -> refreshEnds()
-                        .compose(ends -> new SeekTargets(request, partitions, starts, ends).resolve(shared.logs())))
+        return refreshExtent()
+                .compose(extent -> shared.logs()
+                        .stored()
+                        .pinStarts(extent.topic())
+                        .compose(starts -> new SeekTargets(request, Logs.keys(extent.topic()), starts, extent.ends())
+                                .resolve(shared.logs())))
                 .compose(targets -> {
                     targets.forEach(cursors::seek);
                     removals.forget();
@@ -179,19 +214,40 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                 .compose(saved -> Failures.afterSaving(status()));
     }
 
-    Future<SubscriptionStatus> status() {
-        return refreshEnds()
-                .compose(ends -> shared.statuses().of(subscribed, List.copyOf(cursors.all())))
-                .map(status -> status.setLastError(burialError).build());
+    Future<RedriveResponse> redrive(RedriveRequest request) {
+        // A letter's death is saved first, or a new owner could bury it over its redrive.
+        return refreshExtent()
+                .compose(extent -> new Redrive(
+                                shared,
+                                subscribed.subscription().id(),
+                                cursors,
+                                request,
+                                (cursor, letters) -> book.save()
+                                        .compose(saved -> returns.enqueue(cursor, letters))
+                                        .onSuccess(queued -> pulls.serve()))
+                        .run());
     }
 
-    private Future<List<Long>> refreshEnds() {
-        return shared.logs().endOffsets(partitions).map(ends -> {
+    Future<SubscriptionStatus> status() {
+        return refreshExtent()
+                .compose(extent -> shared.statuses().of(subscribed, List.copyOf(cursors.all()), returns))
+                .map(status -> status.setLastError(burials.error()).build());
+    }
+
+    Future<DeliveryStatus> standing(MessageStatus message) {
+        return refreshExtent().compose(extent -> shared.statuses().of(message, subscribed, cursors));
+    }
+
+    private Future<Extent> refreshExtent() {
+        return shared.logs().extent(subscribed.topic()).map(extent -> {
             if (closedBy != null) {
                 throw closedBy;
             }
-            cursors.all().forEach(cursor -> cursor.logGrewTo(ends.get(cursor.partition)));
-            return ends;
+            if (extent.topic().version() > subscribed.topic().version()) {
+                subscribed = new Subscribed(subscribed.subscription(), extent.topic());
+            }
+            cursors.follow(extent);
+            return extent;
         });
     }
 
@@ -210,31 +266,13 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         }
         long wakeMillis = NEVER;
         for (Cursor cursor : cursors.all()) {
-            wakeMillis = Math.min(wakeMillis, cursor.wakeMillis());
-            Span dying = cursor.firstDying();
-            if (dying != null && now() < burialRetryMillis) {
-                wakeMillis = Math.min(wakeMillis, burialRetryMillis);
-            } else if (dying != null && burial.isComplete()) {
-                bury(dying.start, cursor);
-            }
+            wakeMillis = Longs.min(wakeMillis, cursor.wakeMillis(), burials.offer(cursor, subscribed));
         }
         wakeAt(wakeMillis);
     }
 
-    private void bury(long offset, Cursor cursor) {
-        burial = shared.deadLetters().moveFrom(offset, cursor, subscribed).andThen(moved -> {
-            burialError = moved.succeeded()
-                    ? ""
-                    : Failures.explain(moved.cause()).problem().getDetail();
-            burialRetryMillis = moved.succeeded() ? 0 : now() + RETRY_MILLIS;
-            shared.deadLettered().increment(moved.succeeded() ? moved.result() : 0);
-            shared.session().context().runOnContext(now -> afterChange());
-            pulls.serve();
-        });
-    }
-
     private void wakeAt(long millis) {
-        if (millis >= timerMillis) {
+        if (millis >= timerMillis || closedBy != null) {
             return;
         }
         vertx.cancelTimer(timer);

@@ -1,9 +1,15 @@
 package io.cellbus.pubsub.delivery;
 
+import io.cellbus.api.grpc.MessageRpcs;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.v1.Deliveries;
+import io.cellbus.api.v1.DeliveryStatus;
 import io.cellbus.api.v1.GetRequest;
+import io.cellbus.api.v1.MessageStatus;
+import io.cellbus.api.v1.MessageStatusRequest;
 import io.cellbus.api.v1.PullBatchesRequest;
+import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.SeekRequest;
 import io.cellbus.api.v1.SettleRequest;
 import io.cellbus.api.v1.SettleResponse;
@@ -16,11 +22,15 @@ import io.cellbus.platform.lease.Peer;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.dead.Copies;
+import io.cellbus.pubsub.dead.DeadLetterTable;
 import io.cellbus.pubsub.log.Logs;
+import io.cellbus.pubsub.schedule.Schedule;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import java.time.InstantSource;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Every subscription of the cell: each call goes to the replica that owns it. For the session's context only. */
@@ -29,7 +39,10 @@ public final class Dispatchers {
             Session session,
             Journal journal,
             Logs logs,
-            DeadLetters deadLetters,
+            Catalog catalog,
+            Schedule schedule,
+            DeadLetterTable letters,
+            Copies copies,
             SubscriptionStatuses statuses,
             Spans.Budget spanBudget,
             InstantSource clock,
@@ -42,12 +55,17 @@ public final class Dispatchers {
 
     public Dispatchers(
             Session session, Journal journal, Logs logs, Catalog catalog, InstantSource clock, MeterRegistry metrics) {
+        Schedule schedule = new Schedule(session);
+        DeadLetterTable letters = new DeadLetterTable(session);
         this.shared = new Shared(
                 session,
                 journal,
                 logs,
-                new DeadLetters(catalog, logs),
-                new SubscriptionStatuses(logs.stored(), clock),
+                catalog,
+                schedule,
+                letters,
+                new Copies(logs.stored()),
+                new SubscriptionStatuses(logs.stored(), schedule, letters, clock),
                 new Spans.Budget(Runtime.getRuntime().maxMemory() / 8),
                 clock,
                 metrics.counter("cellbus.delivered.messages"),
@@ -93,6 +111,44 @@ public final class Dispatchers {
                 owner -> owner.call(SubscriptionRpcs.GET_SUBSCRIPTION, request).map(Subscription::getStatus));
     }
 
+    public Future<RedriveResponse> redrive(Subscribed subscribed, RedriveRequest request, boolean forwarded) {
+        return route(
+                subscribed,
+                forwarded,
+                dispatcher -> dispatcher.redrive(request),
+                owner -> owner.call(SubscriptionRpcs.REDRIVE, request));
+    }
+
+    /** Where a message of its topic stands with the subscription. */
+    public Future<DeliveryStatus> standing(Subscribed subscribed, MessageStatus message, boolean forwarded) {
+        MessageStatusRequest request = MessageStatusRequest.newBuilder()
+                .setWorkspace(subscribed.topic().workspace())
+                .setTopic(subscribed.topic().name())
+                .setPartition(message.getPartition())
+                .setOffset(message.getOffset())
+                .setSubscription(subscribed.subscription().name())
+                .build();
+        return route(
+                subscribed,
+                forwarded,
+                dispatcher -> dispatcher.standing(message),
+                owner -> owner.call(MessageRpcs.GET_MESSAGE_STATUS, request).map(status -> status.getSubscriptions(0)));
+    }
+
+    private Future<Dispatcher> load(Subscribed subscribed, LeaseKey key) {
+        Future<Journal.History> history = shared.journal().read(key);
+        Future<Map<Long, Long>> epochEnds =
+                shared.logs().epochEnds(subscribed.topic().id());
+        Future<Map<Integer, Long>> lastPlaces = shared.letters().lastPlaces(key.resource());
+        return Future.all(history, epochEnds, lastPlaces)
+                .map(read -> new Dispatcher(
+                        shared,
+                        subscribed,
+                        history.result(),
+                        epochEnds.result(),
+                        new Returns(shared, subscribed, lastPlaces.result())));
+    }
+
     private <R> Future<R> route(
             Subscribed subscribed,
             boolean forwarded,
@@ -101,11 +157,7 @@ public final class Dispatchers {
         LeaseKey key = new LeaseKey(subscribed.subscription().id(), 0);
         return leases.route(
                 key,
-                () -> shared.journal()
-                        .read(key)
-                        .compose(history -> shared.logs()
-                                .epochEnds(subscribed.topic().id())
-                                .map(epochEnds -> new Dispatcher(shared, subscribed, history, epochEnds))),
+                () -> load(subscribed, key),
                 dispatcher -> local.apply(dispatcher.use(subscribed)),
                 owner -> forwarded ? Leases.notOwner() : remote.apply(owner));
     }

@@ -1,23 +1,26 @@
 package io.cellbus.pubsub.delivery;
 
-import io.cellbus.pubsub.log.LogBatch;
-
-/** What becomes of an offset that a cursor reaches. All but the first are settled without a delivery. */
+/** What becomes of an offset that a cursor reaches. */
 enum Fate {
     DELIVERED,
-    /** Compacted away, or erased by its key. */
+    /** Compacted away, erased by its key, or cancelled. */
     GONE,
     /** Removed by a hard limit or an erasure of offsets. */
-    LOST;
+    LOST,
+    EXPIRED,
+    /** Set aside until its delivery time. */
+    PARKED,
+    /** Something has to be fetched first. */
+    UNDECIDED;
 
-    /** Neighbouring offsets of one fate. */
-    record Run(long start, long end, Fate fate) {}
+    /** Neighbouring offsets of one fate, and the earliest delivery time among them. */
+    record Run(long start, long end, Fate fate, long dueMillis) {
+        Run(long start, long end, Fate fate) {
+            this(start, end, fate, 0);
+        }
 
-    /** The run from an offset of the batch, cut at {@code limit}. */
-    static Run runAt(LogBatch batch, long start, long limit) {
-        long message = batch.nextMessage(start);
-        return message == start
-                ? new Run(start, Math.min(limit, batch.runEnd(start)), DELIVERED)
-                : new Run(start, Math.min(limit, message), batch.wasRemoved() ? LOST : GONE);
+        long size() {
+            return end - start;
+        }
     }
 }

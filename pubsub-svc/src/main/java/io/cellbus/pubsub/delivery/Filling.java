@@ -2,36 +2,39 @@ package io.cellbus.pubsub.delivery;
 
 import io.cellbus.api.Limits;
 import io.cellbus.api.v1.Order;
-import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.pubsub.log.LogBatch;
-import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Fills one selection from a subscription's cursors, fetching the batches that they ask for. */
+/** Fills one selection from a subscription's cursors, fetching what they ask for. */
 final class Filling {
     private static final int READ_AHEAD_BYTES = 2 * Limits.MIB;
 
-    private final Logs logs;
-    private final long topicId;
+    /** For a message that has come back, whose neighbours are seldom wanted. */
+    private static final int SHORT_READ_AHEAD_BYTES = 64 * Limits.KIB;
+
+    private final CursorLog log;
     private final List<Cursor> cursors;
     private final Selection selection;
+    private final long nowMillis;
     private final Promise<Void> filled = Promise.promise();
     private int at;
+    private Sieve sieve;
     private int cursorsLeft;
     private long partitionsAllowed = Long.MAX_VALUE;
     private boolean tookFromThis;
     private @Nullable Throwable failure;
 
     /** Begins with the cursor at {@code first}, which should differ from pull to pull. */
-    Filling(Logs logs, long topicId, Order order, List<Cursor> cursors, int first, Selection selection) {
-        this.logs = logs;
-        this.topicId = topicId;
+    Filling(CursorLog log, Order order, List<Cursor> cursors, int first, Selection selection, long nowMillis) {
+        this.log = log;
         this.cursors = cursors;
         this.selection = selection;
+        this.nowMillis = nowMillis;
         this.at = first;
+        this.sieve = new Sieve(cursors.get(first).progress, nowMillis);
         this.cursorsLeft = cursors.size();
         if (selection.sharers > 1 && order == Order.PARTITION) {
             partitionsAllowed = selection.shareOf(cursors.stream()
@@ -57,13 +60,14 @@ final class Filling {
                 nextCursor();
                 continue;
             }
-            LeaseKey partition = new LeaseKey(topicId, cursor.partition);
-            if (!selection.deliveries.isEmpty()
-                    && logs.stored().isBusy()
-                    && logs.stored().cached(partition, offset) == null) {
+            if (!selection.deliveries.isEmpty() && log.wouldQueue(cursor, offset)) {
                 break;
             }
-            Future<LogBatch> batch = logs.stored().readAt(partition, offset, READ_AHEAD_BYTES, cursor.endOffset());
+            Future<LogBatch> batch = sieve.wantedCancellations() == Cursor.NOTHING
+                    ? read(cursor, offset)
+                    : log.cancellationsFrom(cursor, sieve.wantedCancellations())
+                            .onSuccess(sieve::learn)
+                            .compose(learnt -> read(cursor, offset));
             if (!batch.isComplete()) {
                 batch.onComplete(loaded -> {
                     take(cursor, batch);
@@ -80,14 +84,21 @@ final class Filling {
         }
     }
 
+    private Future<LogBatch> read(Cursor cursor, long offset) {
+        return offset < cursor.progress.parking().below() || cursor.progress.isRedriven(offset)
+                ? log.batchAt(cursor, offset, SHORT_READ_AHEAD_BYTES, offset)
+                : log.batchAt(cursor, offset, READ_AHEAD_BYTES, cursor.endOffset());
+    }
+
     private void take(Cursor cursor, Future<LogBatch> batch) {
-        long passedBefore = selection.passed;
         if (batch.failed()) {
             failure = batch.cause();
             nextCursor();
-        } else if (cursor.take(batch.result(), selection)) {
-            tookFromThis = true;
-        } else if (tookFromThis && selection.passed == passedBefore) {
+            return;
+        }
+        Cursor.Taken taken = cursor.take(batch.result(), selection, sieve);
+        tookFromThis |= taken == Cursor.Taken.SOME;
+        if (taken == Cursor.Taken.HELD_BACK && tookFromThis) {
             // Looking further past keys that others hold would only delay what is already taken.
             nextCursor();
         }
@@ -98,5 +109,6 @@ final class Filling {
         tookFromThis = false;
         cursorsLeft--;
         at = (at + 1) % cursors.size();
+        sieve = new Sieve(cursors.get(at).progress, nowMillis);
     }
 }

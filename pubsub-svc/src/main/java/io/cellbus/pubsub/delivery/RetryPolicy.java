@@ -30,6 +30,10 @@ record RetryPolicy(long ackTimeoutMillis, int maxAttempts, long minBackoffMillis
         return failure.attempts() >= maxAttempts;
     }
 
+    Span.State stateAfter(Failure failure) {
+        return isExhausted(failure) ? Span.State.DYING : Span.State.WAITING;
+    }
+
     /** One more timeout would kill the message, and the ones so far may not have been its own fault. */
     boolean deservesFairTrial(Failure failure) {
         return failure.timedOut() && failure.attempts() == maxAttempts - 1;

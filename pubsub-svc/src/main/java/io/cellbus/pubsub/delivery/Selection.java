@@ -25,9 +25,6 @@ final class Selection {
     final List<Delivery> deliveries = new ArrayList<>();
     boolean drain;
 
-    /** Grows whenever a cursor settles offsets that have nothing to deliver. */
-    long passed;
-
     Selection(Allowance allowance, long leaseId, Prefetch prefetch, int sharers) {
         this.allowance = allowance;
         this.lease = new Lease(leaseId, Long.MAX_VALUE);

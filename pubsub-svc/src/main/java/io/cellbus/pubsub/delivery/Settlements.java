@@ -11,7 +11,6 @@ import io.cellbus.api.v1.SettleResponse;
 import io.cellbus.api.v1.Settlement;
 import io.cellbus.api.v1.Verdict;
 import io.cellbus.platform.Durations;
-import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.catalog.SubscriptionSpecs;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +25,7 @@ final class Settlements {
 
     private final List<Checked> checked = new ArrayList<>();
 
-    Settlements(SettleRequest request, Subscribed subscribed) {
+    Settlements(SettleRequest request, long subscriptionId, int partitions) {
         long messages = 0;
         for (Settlement settlement : request.getSettlementsList()) {
             for (OffsetRange range : settlement.getRangesList()) {
@@ -35,10 +34,7 @@ final class Settlements {
                 }
                 messages += Math.min(range.getEnd() - range.getStart(), MAX_MESSAGES + 1);
             }
-            Ticket ticket = Ticket.parse(
-                    settlement.getTicket(),
-                    subscribed.subscription().id(),
-                    subscribed.topic().spec().getPartitions());
+            Ticket ticket = Ticket.parse(settlement.getTicket(), subscriptionId, partitions);
             checked.add(new Checked(settlement, ticket, millisOf(settlement)));
         }
         if (messages > MAX_MESSAGES) {

@@ -108,7 +108,7 @@ final class Spans {
         span.lease = lease;
         Lane lane = span.lane;
         if (lane != null) {
-            lane.leasedUpTo = span.end;
+            lane.leasedUpTo = lane.claimed ? Math.max(lane.leasedUpTo, span.end) : span.end;
             if (!lane.claimed) {
                 lane.claimed = true;
                 claimedLanes.add(lane);
@@ -253,6 +253,12 @@ final class Spans {
             return delayed;
         }
         return offered.lane != null && offered.lane.claimed ? openToClaimant : open;
+    }
+
+    @Nullable
+    Span at(long offset) {
+        Map.Entry<Long, Span> before = byStart.floorEntry(offset);
+        return before == null || before.getValue().end <= offset ? null : before.getValue();
     }
 
     Collection<Span> all() {

@@ -1,6 +1,6 @@
 package io.cellbus.pubsub.delivery;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.Iterators;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
@@ -8,8 +8,10 @@ import io.cellbus.platform.lease.Session;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Subscriptions' progress as the database has it, which any replica can read. For the session's context only. */
 record StoredCursors(Session session, Journal journal) {
@@ -19,23 +21,33 @@ record StoredCursors(Session session, Journal journal) {
 
     /** Visits each subscription of a topic. Only a few are in memory at a time. */
     Future<Void> forEachOn(long topicId, int partitions, Consumer<Found> visitor) {
-        return session.query(
-                        "SELECT id, name, state FROM pubsub.resource WHERE parent = $1 AND kind = 'subscription' ORDER BY name",
-                        Tuple.of(topicId))
-                .compose(rows -> visit(Lists.newArrayList(rows), partitions, visitor));
+        return visit("parent = $1 AND kind = 'subscription'", topicId, partitions, found -> {
+            visitor.accept(found);
+            return Future.succeededFuture();
+        });
     }
 
-    private Future<Void> visit(List<Row> subscriptions, int partitions, Consumer<Found> visitor) {
-        Future<Void> visited = Future.succeededFuture();
-        for (List<Row> some : Lists.partition(subscriptions, AT_ONCE)) {
-            visited = visited.compose(before -> Futures.all(
-                            some.stream().map(row -> read(row, partitions)).toList())
-                    .map(found -> {
-                        found.forEach(visitor);
-                        return null;
-                    }));
-        }
-        return visited;
+    /** Visits each subscription that has redriven dead letters whose copies lie in a topic. */
+    Future<Void> forEachRedrivingFrom(long topicId, Function<Found, Future<?>> visitor) {
+        return visit(
+                "id IN (SELECT subscription FROM pubsub.dead_letter WHERE copy_topic = $1 AND redrive IS NOT NULL)",
+                topicId,
+                0,
+                visitor);
+    }
+
+    private Future<Void> visit(String condition, long topicId, int partitions, Function<Found, Future<?>> visitor) {
+        return session.query("SELECT id, name, state FROM pubsub.resource WHERE " + condition, Tuple.of(topicId))
+                .compose(rows -> {
+                    Iterator<List<Row>> lots = Iterators.partition(rows.iterator(), AT_ONCE);
+                    return Futures.repeatWhile(
+                            lots::hasNext,
+                            () -> Future.all(lots.next().stream()
+                                    .map(row -> read(row, partitions)
+                                            .compose(found ->
+                                                    visitor.apply(found).mapEmpty()))
+                                    .toList()));
+                });
     }
 
     private Future<Found> read(Row subscription, int partitions) {

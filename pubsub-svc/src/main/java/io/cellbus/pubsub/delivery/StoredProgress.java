@@ -23,7 +23,7 @@ final class StoredProgress {
                 growTo(entry.getPartition() + 1, all, subscriptionId);
                 boolean snapshot = entry.getGeneration() != 0;
                 if (snapshot) {
-                    all.set(entry.getPartition(), new Progress(entry.getGeneration(), 0));
+                    all.set(entry.getPartition(), new Progress(entry.getGeneration(), entry.getBase()));
                 }
                 all.get(entry.getPartition()).replay(entry);
             }

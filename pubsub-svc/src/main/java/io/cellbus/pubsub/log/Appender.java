@@ -32,6 +32,9 @@ final class Appender {
     private static final int MAX_OBJECT_BYTES = 16 * Limits.MIB;
     private static final int MAX_COMMIT_BYTES = 16 * Limits.MIB;
 
+    /** A row of the schedule takes a commit about as long as this many bytes do. */
+    private static final long BYTES_PER_SCHEDULED_RUN = 1000;
+
     /** A partition with less than this share of an object's worth waits for no upload. */
     private static final int BULK_SHARE = 8;
 
@@ -151,7 +154,7 @@ final class Appender {
                     && isReady(backlog.writes.element(), backlog)) {
                 Write write = backlog.writes.remove();
                 backlog.unplacedBytes -= write.stage == Write.Stage.UNPLACED ? write.bytes : 0;
-                bytes += write.upload == null ? write.bytes : 0;
+                bytes += (write.upload == null ? write.bytes : 0) + write.scheduledRuns * BYTES_PER_SCHEDULED_RUN;
                 ready.add(write);
             }
             if (!backlog.writes.isEmpty()) {

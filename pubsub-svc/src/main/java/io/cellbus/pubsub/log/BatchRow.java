@@ -2,6 +2,7 @@ package io.cellbus.pubsub.log;
 
 import io.cellbus.api.batch.Producer;
 import io.cellbus.platform.lease.LeaseKey;
+import java.util.List;
 
 /** A row of the batch table, as it is written. */
 record BatchRow(
@@ -12,6 +13,7 @@ record BatchRow(
         long timeMillis,
         Producer producer,
         IdList ids,
+        List<CheckedBatch.Scheduled> scheduled,
         int checksum,
         Location location) {
 

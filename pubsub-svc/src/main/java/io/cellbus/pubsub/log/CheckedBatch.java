@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 
 /** A batch that may be stored. Checking it is the one pass over its records, and is done off the log's thread. */
 public final class CheckedBatch {
-    /** A record with a delivery time, which may have passed. */
-    public record Scheduled(int index, long dueMillis) {}
+    /** Neighbouring records with one delivery time, which may have passed. */
+    record Scheduled(int start, int end, long dueMillis) {}
 
     private final Batch batch;
     private final IdList ids;
@@ -83,7 +83,7 @@ public final class CheckedBatch {
                     ids.add(index, record.array(), record.start(identity), record.length(identity));
                 }
                 if (record.has(Field.DELIVERY_TIME)) {
-                    scheduled.add(new Scheduled(index, record.deliverMillis()));
+                    schedule(index, record.deliverMillis(), scheduled);
                 }
             }
         } catch (CellbusException e) {
@@ -93,6 +93,13 @@ public final class CheckedBatch {
             throw Reason.CORRUPT_BATCH.because("The batch has " + index + " records, not " + batch.count() + ".");
         }
         return new CheckedBatch(batch, ids.build(), scheduled);
+    }
+
+    private static void schedule(int index, long dueMillis, List<Scheduled> runs) {
+        boolean adjoins = !runs.isEmpty()
+                && runs.getLast().end() == index
+                && runs.getLast().dueMillis() == dueMillis;
+        runs.add(new Scheduled(adjoins ? runs.removeLast().start() : index, index + 1, dueMillis));
     }
 
     private static Field identityOf(RecordReader record) {

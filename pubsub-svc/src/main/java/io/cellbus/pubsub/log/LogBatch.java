@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.log;
 
+import io.cellbus.api.Message;
 import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
@@ -12,6 +13,7 @@ import io.cellbus.pubsub.segment.PlacedBatch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +111,20 @@ public final class LogBatch {
     /** Whether every offset has its message. */
     public boolean isDense() {
         return placed != null && endOffset - firstOffset == placed.batch().count();
+    }
+
+    /** Whether a message may have a delivery time or an expiry. */
+    public boolean isTimed() {
+        return placed != null && placed.batch().isTimed();
+    }
+
+    public Optional<Message> messageAt(long offset) {
+        if (nextMessage(offset) != offset) {
+            return Optional.empty();
+        }
+        RecordReader record = reader(offset, offset + 1);
+        record.next();
+        return Optional.of(record.toMessage());
     }
 
     public boolean holds(long offset) {

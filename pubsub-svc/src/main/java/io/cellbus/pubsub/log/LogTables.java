@@ -24,6 +24,15 @@ import java.util.stream.Collectors;
 
 /** The SQL of a partition's owner. For the session's context only. */
 final class LogTables {
+    private static final String APPEND_CALL =
+            "pubsub.append_batches($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)";
+    private static final String APPEND = "SELECT " + APPEND_CALL;
+    private static final String APPEND_AND_SCHEDULE =
+            "SELECT pubsub.add_schedule(" + APPEND_CALL + ", $4, $5, $19, $20, $21, $22)";
+
+    /** The position is that of its batch among the rows, from 1. */
+    private record ScheduledRun(int position, long start, long end, long dueMillis) {}
+
     private final Session session;
     private final Pool writer;
 
@@ -56,13 +65,31 @@ final class LogTables {
                         row.ids().size() == 0 ? null : wrap(Region.of(row.ids().bytes())))
                 .bytes(row -> row.location() instanceof Location.Inline inline ? wrap(inline.bytes()) : null)
                 .parameters();
-        return writer.preparedQuery(
-                        "SELECT pubsub.append_batches($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)")
+        List<ScheduledRun> runs = scheduledRuns(rows);
+        if (!runs.isEmpty()) {
+            new Columns<>(parameters, runs)
+                    .ints(ScheduledRun::position)
+                    .longs(ScheduledRun::start)
+                    .longs(ScheduledRun::end)
+                    .longs(ScheduledRun::dueMillis);
+        }
+        return writer.preparedQuery(runs.isEmpty() ? APPEND : APPEND_AND_SCHEDULE)
                 .execute(parameters)
                 .timeout(Session.QUERY_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .map(result -> Arrays.stream(only(result).getArrayOfIntegers(0))
                         .map(position -> rows.get(position - 1).partition())
                         .collect(Collectors.toSet()));
+    }
+
+    private static List<ScheduledRun> scheduledRuns(List<BatchRow> rows) {
+        List<ScheduledRun> runs = new ArrayList<>(0);
+        for (int i = 0; i < rows.size(); i++) {
+            long first = rows.get(i).firstOffset();
+            for (CheckedBatch.Scheduled run : rows.get(i).scheduled()) {
+                runs.add(new ScheduledRun(i + 1, first + run.start(), first + run.end(), run.dueMillis()));
+            }
+        }
+        return runs;
     }
 
     @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.

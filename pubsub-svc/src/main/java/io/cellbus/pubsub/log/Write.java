@@ -18,6 +18,7 @@ final class Write {
     final PartitionLog log;
     final Sequencer.Decision decision;
     final int bytes;
+    final int scheduledRuns;
     final Promise<Void> stored = Promise.promise();
     Stage stage = Stage.UNPLACED;
 
@@ -42,10 +43,13 @@ final class Write {
         this.log = log;
         this.decision = decision;
         int total = 0;
+        int runs = 0;
         for (CheckedBatch checked : decision.batches()) {
             total += checked.batch().size();
+            runs += checked.scheduled().size();
         }
         this.bytes = total;
+        this.scheduledRuns = runs;
     }
 
     void placeIn(Upload uploaded, int offset) {
@@ -69,6 +73,7 @@ final class Write {
                     decision.timeMillis(),
                     batch.producer(),
                     checked.ids(),
+                    checked.scheduled(),
                     batch.storedChecksum(),
                     upload == null
                             ? new Location.Inline(batch.bytes())

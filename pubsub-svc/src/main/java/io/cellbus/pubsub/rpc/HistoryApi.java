@@ -84,9 +84,7 @@ final class HistoryApi implements Api {
     }
 
     private static Future<Erasure> eraseBefore(Broker broker, Resource<Topic> topic, EraseRequest request) {
-        if (!request.hasPartition() && topic.spec().getPartitions() > 1) {
-            throw Reason.INVALID_ARGUMENT.because("The topic has several partitions. Say which one the offset is in.");
-        }
+        TopicSpecs.requirePartitionForOffset(topic.spec(), request.hasPartition());
         TopicSpecs.requirePartition(topic.spec(), request.getPartition());
         return broker.logs()
                 .endOffsets(List.of(Logs.key(topic, request.getPartition())))

@@ -10,6 +10,8 @@ import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.ListRequest;
+import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.SeekRequest;
 import io.cellbus.api.v1.Start;
 import io.cellbus.api.v1.Subscription;
@@ -31,6 +33,7 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.catalog.SubscriptionSpecs;
 import io.cellbus.pubsub.catalog.TopicSpecs;
+import io.cellbus.pubsub.dead.RedriveFilter;
 import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
@@ -54,7 +57,8 @@ final class SubscriptionsApi implements Api {
                 Endpoint.unary(SubscriptionRpcs.GET_SUBSCRIPTION, this::get),
                 Endpoint.unary(SubscriptionRpcs.LIST_SUBSCRIPTIONS, this::list),
                 Endpoint.unary(SubscriptionRpcs.DELETE_SUBSCRIPTION, this::delete),
-                Endpoint.unary(SubscriptionRpcs.SEEK, this::seek));
+                Endpoint.unary(SubscriptionRpcs.SEEK, this::seek),
+                Endpoint.unary(SubscriptionRpcs.REDRIVE, this::redrive));
     }
 
     private Future<Subscription> put(Call call, Subscription request) {
@@ -163,6 +167,25 @@ final class SubscriptionsApi implements Api {
             return replica.run(broker -> broker.dispatchers()
                             .seek(subscribed, request, call.caller().replica()))
                     .map(status -> withStatus(subscribed.subscription(), status));
+        });
+    }
+
+    private Future<RedriveResponse> redrive(Call call, RedriveRequest request) {
+        if (request.getOffset() < 0) {
+            throw Reason.INVALID_ARGUMENT.because("An offset cannot be negative.");
+        }
+        return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
+            Topic topic = subscribed.topic().spec();
+            call.caller().require(Action.MANAGE, topic.getName());
+            if (new RedriveFilter(request).looksInside()) {
+                call.caller().require(Action.CONSUME, topic.getName());
+            }
+            TopicSpecs.requirePartition(topic, request.getPartition());
+            if (request.hasOffset()) {
+                TopicSpecs.requirePartitionForOffset(topic, request.hasPartition());
+            }
+            return replica.run(broker -> broker.dispatchers()
+                    .redrive(subscribed, request, call.caller().replica()));
         });
     }
 

@@ -9,7 +9,6 @@ import io.cellbus.platform.worker.Worker;
 import io.cellbus.platform.worker.WorkerRunner;
 import io.cellbus.pubsub.log.Holds;
 import io.cellbus.pubsub.log.Logs;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.InstantSource;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +27,8 @@ public final class Upkeep {
             Holds holds,
             TierSettings settings,
             InstantSource clock,
-            MeterRegistry metrics) {
-        WorkerRunner runner = new WorkerRunner(session, settings.interval(), metrics);
+            WorkerRunner runner) {
+
         BlockingSql sql = runner.sql();
         SegmentTable segments = new SegmentTable(sql, store);
         TopicHolds topicHolds = new TopicHolds(session, holds);

@@ -10,6 +10,7 @@ import io.cellbus.api.v1.Deliveries;
 import io.cellbus.api.v1.Delivery;
 import io.cellbus.platform.rpc.JsonReply;
 import io.cellbus.pubsub.log.LogReads;
+import io.cellbus.pubsub.schedule.PendingMessages;
 import java.time.Instant;
 import java.util.List;
 
@@ -44,6 +45,10 @@ public final class MessagesJson {
         String rest = ",\"nextOffset\":\"" + read.nextOffset() + "\",\"endOffset\":\"" + read.endOffset()
                 + "\",\"lost\":\"" + read.lost() + "\"}";
         return reply(read.deliveries(), read.bytes(), rest);
+    }
+
+    public static JsonReply of(PendingMessages.Page page) {
+        return reply(page.deliveries(), page.bytes(), ",\"nextPageToken\":\"" + page.nextToken() + "\"}");
     }
 
     private static JsonReply reply(List<Delivery> deliveries, long recordBytes, String rest) {

@@ -57,6 +57,7 @@ class SequencerTest {
                         decision.timeMillis(),
                         batch.producer(),
                         checked.ids(),
+                        checked.scheduled(),
                         batch.storedChecksum(),
                         new Location.Inline(batch.bytes())));
                 for (RecordReader record = batch.reader(); record.next(); ) {

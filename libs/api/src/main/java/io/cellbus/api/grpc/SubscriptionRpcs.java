@@ -14,6 +14,8 @@ import io.cellbus.api.v1.PullBatchesRequest;
 import io.cellbus.api.v1.PullRequest;
 import io.cellbus.api.v1.PullResponse;
 import io.cellbus.api.v1.ReceiveRequest;
+import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.SeekRequest;
 import io.cellbus.api.v1.SettleRequest;
 import io.cellbus.api.v1.SettleResponse;
@@ -44,6 +46,8 @@ public final class SubscriptionRpcs {
             Rpc.of(SERVICE, "Extend", ExtendRequest.getDefaultInstance(), AckResponse.getDefaultInstance());
     public static final Rpc<SeekRequest, Subscription> SEEK =
             Rpc.of(SERVICE, "Seek", SeekRequest.getDefaultInstance(), Subscription.getDefaultInstance());
+    public static final Rpc<RedriveRequest, RedriveResponse> REDRIVE =
+            Rpc.of(SERVICE, "Redrive", RedriveRequest.getDefaultInstance(), RedriveResponse.getDefaultInstance());
     public static final Rpc<ReceiveRequest, Deliveries> RECEIVE =
             Rpc.of(SERVICE, "Receive", ReceiveRequest.getDefaultInstance(), Deliveries.getDefaultInstance());
     public static final Rpc<PullBatchesRequest, Deliveries> PULL_BATCHES =

@@ -1,0 +1,74 @@
+package io.cellbus.e2e.tiering;
+
+import static io.cellbus.e2e.fixture.Eventually.await;
+import static io.cellbus.e2e.fixture.Replies.ok;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.cellbus.e2e.fixture.Seen;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Retention leaves what is scheduled or redriven. */
+class DeliveryHoldsTest extends HurriedTest {
+    @Test
+    void aPendingMessageOutlivesTheRetentionUntilItIsDeliveredOrCancelled() {
+        ok(api.put("/topics/t", Map.of("retention", "1s")));
+        api.subscribe("s", "t", Map.of());
+        api.publishTexts("t", List.of("plain"));
+        api.publish("t", List.of(Map.of("text", "soon", "delay", "2s"), Map.of("text", "far", "delay", "600s")));
+        api.ack("s", api.take("s", 1));
+        await("the plain message to go").until(() -> start("t") == 1);
+        assertThat(status("t").at("/oldestHold/offset").asLong()).isOne();
+
+        await("the parked message to be overdue")
+                .pollDelay(Duration.ofSeconds(2))
+                .until(() -> api.lag("s") == 1);
+        List<Seen> soon = api.take("s", 1);
+        assertThat(Seen.texts(soon)).containsExactly("soon");
+        api.ack("s", soon);
+        await("the delivered message to go").until(() -> start("t") == 2);
+        assertThat(status("t").at("/oldestHold/kind").asText()).isEqualTo("SCHEDULED_MESSAGE");
+
+        ok(api.post("/topics/t/scheduled/cancel", Map.of("offset", 2)));
+        await("the cancelled message to go").until(() -> start("t") == 3);
+        String topic = status("t").path("incarnation").asText();
+        assertThat(cell.query("SELECT topic FROM pubsub.schedule UNION SELECT topic FROM pubsub.cancelled"))
+                .doesNotContain(topic);
+    }
+
+    @Test
+    void aDeletedTopicLeavesNoSchedule() {
+        api.createTopic("t", 1);
+        api.publish("t", List.of(Map.of("text", "far", "delay", "600s")));
+        String runs = "SELECT 1 FROM pubsub.schedule WHERE topic = "
+                + status("t").path("incarnation").asText();
+        assertThat(cell.query(runs)).hasSize(1);
+        ok(api.delete("/topics/t"));
+        await("the sweep").until(() -> cell.query(runs).isEmpty());
+    }
+
+    @Test
+    void aRedrivenLetterHoldsItsCopyUntilItIsAcknowledged() {
+        ok(api.put("/topics/t", Map.of("retention", "1s")));
+        api.subscribe("s", "t", Map.of("maxAttempts", 1, "deadLetterTopic", "failed"));
+        api.publishTexts("t", List.of("left", "redriven"));
+        api.nack("s", api.take("s", 2), Map.of());
+        await("the messages to go").until(() -> start("t") == 2);
+        ok(api.call("s", "redrive", Map.of("offset", 1)));
+
+        // Spares the wait for the redrive's pin.
+        cell.query("UPDATE pubsub.retention SET pinned_until = 'epoch' WHERE topic = "
+                + status("failed").path("incarnation").asText());
+        ok(api.put("/topics/failed", Map.of("retention", "1s")));
+        await("the other copy to go").until(() -> start("failed") == 1);
+        assertThat(status("failed").at("/oldestHold/subscription").asText()).isEqualTo("s");
+        List<Seen> again = api.take("s", 1);
+        assertThat(Seen.texts(again)).containsExactly("redriven");
+        api.ack("s", again);
+        await("the last copy to go").until(() -> start("failed") == 2);
+        assertThat(cell.query("SELECT copy_topic FROM pubsub.dead_letter"))
+                .doesNotContain(status("failed").path("incarnation").asText());
+    }
+}

@@ -1,0 +1,140 @@
+package io.cellbus.pubsub.delivery;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import com.google.common.hash.Hashing;
+import io.cellbus.api.batch.Field;
+import io.cellbus.api.batch.RecordReader;
+import io.cellbus.api.v1.Order;
+import io.cellbus.pubsub.log.LogBatch;
+import java.util.List;
+
+/**
+ * Turns a cursor's unsettled offsets into spans. Every offset below {@code next} is settled, in a span or returned;
+ * from {@code next} on, only the {@link Progress} knows anything.
+ */
+final class Frontier {
+    private final Order order;
+    private final Progress progress;
+    private final Spans spans;
+
+    /** Reopened after {@code next} had passed them. */
+    private final RangeSet<Long> returned = TreeRangeSet.create();
+
+    private long next;
+    private long reopenedBelow;
+    private long endOffset;
+    private long cut = Long.MAX_VALUE;
+
+    Frontier(Order order, Progress progress, Spans spans) {
+        this.order = order;
+        this.progress = progress;
+        this.spans = spans;
+    }
+
+    void logGrewTo(long offset) {
+        endOffset = Math.max(endOffset, offset);
+    }
+
+    long endOffset() {
+        return endOffset;
+    }
+
+    /** Nothing new is admitted from the offset on. */
+    void stopAt(long offset) {
+        cut = offset;
+    }
+
+    void reopen(Range<Long> range, boolean byRedrive) {
+        for (Range<Long> part : progress.reopen(range, byRedrive)) {
+            reopenedBelow = Math.max(reopenedBelow, part.upperEndpoint());
+            if (part.lowerEndpoint() < next) {
+                returned.add(Range.closedOpen(part.lowerEndpoint(), Math.min(next, part.upperEndpoint())));
+            }
+        }
+    }
+
+    /** {@code Long.MAX_VALUE} if there is none. */
+    long firstReturned() {
+        return Ranges.firstFrom(0, returned);
+    }
+
+    /** Whether any reopened offset is still to be admitted. */
+    boolean hasReopened() {
+        return !returned.isEmpty() || progress.firstUnsettledFrom(next) < reopenedBelow;
+    }
+
+    /** The first offset that the cursor has not met, or {@link Cursor#NOTHING}. */
+    long firstNew() {
+        next = progress.firstUnsettledFrom(next);
+        return next < Math.min(endOffset, cut) ? next : Cursor.NOTHING;
+    }
+
+    /** Roughly how many offsets are still to be admitted. */
+    long remaining() {
+        return returned.asRanges().size() + Math.max(0, Math.min(endOffset, cut) - next);
+    }
+
+    /** Admits some of the batch, from an offset that {@link #firstReturned} or {@link #firstNew} gave. */
+    void admit(LogBatch batch, long from, Sieve sieve, RetryPolicy policy) {
+        boolean oneSpan = order != Order.KEY && batch.isDense() && !batch.isTimed() && from >= next;
+        long limit = oneSpan ? batch.endOffset() : Math.min(batch.endOffset(), batch.nextMessage(from) + Sieve.STEP);
+        if (from >= next) {
+            next = admit(batch, from, Math.min(limit, cut), sieve, policy);
+            return;
+        }
+        for (Range<Long> range :
+                List.copyOf(returned.subRangeSet(Range.closedOpen(from, limit)).asRanges())) {
+            long reached = Math.min(
+                    range.upperEndpoint(), admit(batch, range.lowerEndpoint(), range.upperEndpoint(), sieve, policy));
+            returned.remove(Range.closedOpen(from, reached));
+            if (reached < range.upperEndpoint()) {
+                return;
+            }
+        }
+    }
+
+    /** Returns how far it came. */
+    private long admit(LogBatch batch, long from, long limit, Sieve sieve, RetryPolicy policy) {
+        long at = progress.firstUnsettledFrom(from);
+        while (at < limit) {
+            Progress.Stretch stretch = progress.stretchAt(at, limit);
+            Fate.Run run = sieve.onArrival(batch, at, stretch.end());
+            if (run.fate() == Fate.UNDECIDED) {
+                break;
+            }
+            Span.State state = policy.stateAfter(stretch.failure());
+            if (run.fate() != Fate.DELIVERED) {
+                progress.pass(run);
+            } else if (order == Order.KEY) {
+                addByKey(batch.reader(at, run.end()), run, state, stretch.failure());
+            } else {
+                spans.add(new Span(
+                        at, run.end(), order == Order.PARTITION ? spans.lane(0) : null, state, stretch.failure()));
+            }
+            at = progress.firstUnsettledFrom(run.end());
+        }
+        return at;
+    }
+
+    /** Two keys with one hash share a lane, which only orders them more than needed. */
+    @SuppressWarnings("ReferenceEquality")
+    private void addByKey(RecordReader record, Fate.Run run, Span.State state, Failure failure) {
+        Spans.Lane current = null;
+        long start = run.start();
+        for (long offset = start; record.next(); offset++) {
+            Spans.Lane lane = record.has(Field.KEY)
+                    ? spans.lane(Hashing.farmHashFingerprint64()
+                            .hashBytes(record.array(), record.start(Field.KEY), record.length(Field.KEY))
+                            .asLong())
+                    : null;
+            if (lane != current && offset > start) {
+                spans.add(new Span(start, offset, current, state, failure));
+                start = offset;
+            }
+            current = lane;
+        }
+        spans.add(new Span(start, run.end(), current, state, failure));
+    }
+}
