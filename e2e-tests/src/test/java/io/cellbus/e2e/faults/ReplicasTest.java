@@ -201,4 +201,50 @@ class ReplicasTest {
             Traffic.finishAndVerify(viaFirst, viaSecond);
         }
     }
+
+    @Test
+    void aTopicGrowsUnderLoadAndThroughKillsWithEachKeyInOrder() {
+        Ledger ledger = new Ledger();
+        Traffic.prepare(owner);
+        try (Traffic viaFirst = new Traffic("first-", owner, ledger)) {
+            viaFirst.awaitProgress(2);
+            try (Traffic viaSecond = new Traffic("second-", other, ledger)) {
+                for (int by = 1; by <= 4; by++) {
+                    ok(Traffic.grow(by % 2 == 0 ? owner : other, by));
+                    viaSecond.awaitProgress(2);
+                }
+                // This growth is saved, but the owner of the old partitions is not there to cut them.
+                first.process().kill();
+                try {
+                    assertThat(Traffic.grow(other, 6).statusCode()).isIn(200, 503);
+                    second.process().kill();
+                } finally {
+                    first.launch();
+                    second.start();
+                    first.awaitReady();
+                }
+                viaFirst.awaitProgress(3);
+                viaSecond.awaitProgress(3);
+                assertThat(ok(owner.get("/topics/events")).at("/status/growths"))
+                        .hasSize(5);
+                Traffic.finishAndVerify(viaFirst, viaSecond);
+            }
+        }
+    }
+
+    @Test
+    void idsThatTheOtherReplicaStoredBeforeAGrowthAreStillKnown() {
+        List<Map<String, Object>> messages =
+                numbers(1, 30).stream().map(n -> identified(n, n)).toList();
+        List<Placed> repeats = owner.publish("t", messages).stream()
+                .map(at -> new Placed(at.partition(), at.offset(), true))
+                .toList();
+        assertThat(other.readTexts("t")).hasSize(30);
+        owner.createTopic("t", 4);
+
+        // Until its next heartbeat, the other replica hashes over one partition, and must deal them out again.
+        assertThat(other.publish("t", messages)).isEqualTo(repeats);
+        assertThat(owner.publish("t", messages)).isEqualTo(repeats);
+        assertThat(other.count("t")).isEqualTo(30);
+    }
 }

@@ -2,6 +2,7 @@ package io.cellbus.e2e.faults;
 
 import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Eventually.resultOf;
+import static io.cellbus.e2e.fixture.Replies.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -25,6 +26,7 @@ import io.restassured.response.Response;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -227,11 +229,27 @@ final class Traffic implements AutoCloseable {
         }));
         List.of(all).forEach(traffic -> traffic.consumers.values().forEach(Actor::finish));
 
-        List<Entry> log = new ArrayList<>();
-        IntStream.range(0, PARTITIONS)
-                .forEach(partition -> api.read(TOPIC, partition).forEach(seen -> log.add(entry(seen))));
+        List<Entry> log = logInKeyOrder(api);
         all[0].ledger.requireStored(log);
         ORDERS.forEach(order -> all[0].ledger.requireDelivered(order, !order.equals("NONE"), log));
+    }
+
+    /** All that came before a growth is first. */
+    private static List<Entry> logInKeyOrder(Caller api) {
+        JsonNode topic = ok(api.get("/topics/" + TOPIC));
+        List<Seen> log = new ArrayList<>();
+        IntStream.range(0, topic.path("partitions").asInt())
+                .forEach(partition -> log.addAll(api.read(TOPIC, partition)));
+        log.sort(Comparator.comparingLong(seen -> topic.at("/status/growths")
+                .valueStream()
+                .filter(growth -> seen.offset()
+                        >= growth.path("offsets").path(seen.partition()).asLong(0))
+                .count()));
+        return log.stream().map(Traffic::entry).toList();
+    }
+
+    static Response grow(Caller api, int by) {
+        return api.put("/topics/" + TOPIC, Map.of("partitions", PARTITIONS + by));
     }
 
     private void requireConsumersRunning() {
