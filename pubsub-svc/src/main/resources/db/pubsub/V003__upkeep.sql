@@ -22,6 +22,9 @@ CREATE TABLE pubsub.erasure (
     scope       smallint NOT NULL,
     state       smallint NOT NULL DEFAULT 1,
     key_digest  bytea,
+    -- A message can be dead-lettered until it is gone, so each pass that removes any is followed by one over the new
+    -- dead letters: 1 it is needed, 2 it waits for the hot tier, 0 it has begun.
+    next_pass   smallint NOT NULL DEFAULT 1,
     created     timestamptz NOT NULL DEFAULT clock_timestamp(),
     -- The state's work waits until the hot tier has been flushed as of this time.
     needs_flush timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -40,6 +43,8 @@ CREATE TABLE pubsub.erasure_range (
     part        integer,
     next_offset bigint NOT NULL,
     end_offset  bigint NOT NULL,
+    -- Messages from here on came after the erasure began, and go only if they are copies of erased ones.
+    copies_from bigint NOT NULL DEFAULT 9223372036854775807,
     PRIMARY KEY (erasure, topic, part)
 );
 CREATE INDEX ON pubsub.erasure_range (topic, part) WHERE next_offset < end_offset;
@@ -274,6 +279,19 @@ LANGUAGE sql STABLE AS $$
       AND first_millis <= extract(epoch FROM e.needs_flush) * 1000
 $$;
 
+-- The partitions of the topics that are named after one, such as its dead letters.
+CREATE FUNCTION pubsub.derived_partitions(wanted bigint) RETURNS SETOF pubsub.partition LANGUAGE sql STABLE AS $$
+    SELECT p.* FROM pubsub.resource t, pubsub.resource r JOIN pubsub.partition p ON p.topic = r.id
+    WHERE t.id = wanted AND r.workspace = t.workspace AND r.kind = 'topic'
+      AND r.name > t.name || ':' AND r.name < t.name || ';'
+$$;
+
+CREATE FUNCTION pubsub.has_passed(e pubsub.erasure) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT e.state = 1 AND e.needs_flush <= (SELECT flushed FROM pubsub.hot)
+       AND NOT EXISTS (SELECT FROM pubsub.erasure_range g JOIN pubsub.partition USING (topic, part)
+                       WHERE g.erasure = e.id AND g.next_offset < g.end_offset)
+$$;
+
 -- Moves on each erasure that has done its state's work, and returns whether any is unfinished. The second flush
 -- catches batches that share an object with erased ones but committed after them.
 CREATE FUNCTION pubsub.advance_erasures(me bigint, settle_millis bigint) RETURNS boolean
@@ -285,11 +303,20 @@ BEGIN
         RETURN false;
     END IF;
     PERFORM pubsub.fence(me, '{}', '{}');
+    UPDATE pubsub.erasure e SET next_pass = 2, needs_flush = pubsub.after(settle_millis)
+    WHERE state = 1 AND scope = 1 AND next_pass = 1 AND pubsub.has_passed(e);
+    WITH begun AS (
+        UPDATE pubsub.erasure SET next_pass = 0 WHERE state = 1 AND next_pass = 2 AND needs_flush <= flushed
+        RETURNING id, topic
+    )
+    INSERT INTO pubsub.erasure_range AS g
+    SELECT begun.id, p.topic, p.part, 0, p.tiered_offset, 0 FROM begun, pubsub.derived_partitions(begun.topic) p
+    ON CONFLICT (erasure, topic, part) DO UPDATE
+    SET next_offset = g.end_offset, copies_from = least(g.copies_from, g.end_offset),
+        end_offset = greatest(g.end_offset, excluded.end_offset);
     UPDATE pubsub.erasure e
     SET state = 2, since = clock_timestamp(), needs_flush = pubsub.after(settle_millis), key_digest = NULL, last_error = NULL
-    WHERE state = 1 AND needs_flush <= flushed
-      AND NOT EXISTS (SELECT FROM pubsub.erasure_range g JOIN pubsub.partition USING (topic, part)
-                      WHERE g.erasure = e.id AND g.next_offset < g.end_offset)
+    WHERE state = 1 AND (scope <> 1 OR next_pass = 0) AND pubsub.has_passed(e)
       AND NOT (scope = 3 AND EXISTS (SELECT FROM pubsub.segment s WHERE s.topic = e.topic));
     UPDATE pubsub.erasure e SET state = 3, since = clock_timestamp(), last_error = NULL
     WHERE state = 2 AND needs_flush <= flushed AND NOT EXISTS (SELECT FROM pubsub.neighbours(e));

@@ -18,6 +18,7 @@ import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Seen;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -91,6 +92,28 @@ class ErasureTest extends HurriedTest {
         assertThat(history("t")).extracting(Seen::offset).containsExactly(1L, 3L, 4L, 6L);
         assertThat(history(deadLetters)).isEmpty();
         assertThat(Seen.texts(api.take("s", 4))).containsExactly("0", "1", "2", "later");
+    }
+
+    @Test
+    void aMessageThatIsDeadLetteredWhileItIsErasedLeavesNoCopy() throws SQLException {
+        api.createTopic("t", 1);
+        api.subscribe("s", "t", Map.of("maxAttempts", 1));
+        Secret secret = Secret.small();
+        api.publish("t", List.of(secret.under("ann")));
+        cell.awaitOffload();
+
+        String erasure;
+        try (Barrier rewrite = new Barrier(cell.deployment, "BEFORE UPDATE OF next_pass ON pubsub.erasure FOR EACH ROW")) {
+            erasure = ok(api.post("/topics/t/erase", Map.of("key", "ann"))).path("name").asText();
+            rewrite.awaitArrival();
+            api.publish("t", List.of(keyed("ann", "later")));
+            api.nack("s", api.take("s", 2), Map.of());
+            await("the dead letters").until(() -> api.count("t:dead:s") == 2);
+        }
+        awaitDone(erasure);
+
+        assertThat(isStored(secret)).isFalse();
+        assertThat(Seen.texts(history("t:dead:s"))).containsExactly("later");
     }
 
     @Test

@@ -1,20 +1,15 @@
 package io.cellbus.pubsub.tiering;
 
-import com.google.common.hash.HashCode;
-import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.platform.worker.BlockingSql;
 import io.cellbus.platform.worker.Worker;
 import io.cellbus.pubsub.segment.Extent;
-import io.cellbus.pubsub.segment.PlacedBatch;
 import io.cellbus.pubsub.segment.Segment;
 import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.Tuple;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries erasures through their states. Each waits for the hot tier to be truncated, removes its messages from the
@@ -82,7 +77,8 @@ record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectS
         long end = next.isEmpty() ? Long.MAX_VALUE : next.getFirst().endOffset();
         List<Row> ranges = sql.query(
                 """
-                SELECT e.id, e.key_digest, g.end_offset FROM pubsub.erasure e JOIN pubsub.erasure_range g ON g.erasure = e.id
+                SELECT e.id, e.key_digest, g.end_offset, g.copies_from
+                FROM pubsub.erasure e JOIN pubsub.erasure_range g ON g.erasure = e.id
                 WHERE g.topic = $1 AND g.part = $2 AND g.next_offset < least(g.end_offset, $3) AND g.next_offset >= $4
                   AND (e.scope = 1 OR g.end_offset <= $5) AND
                 """ + READY,
@@ -91,32 +87,24 @@ record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectS
                 end,
                 found.getLong("next_offset"),
                 shard.startOffset());
-        Map<HashCode, Long> keyEnds = new HashMap<>();
-        ranges.stream()
-                .filter(range -> range.getBuffer(1) != null)
-                .forEach(range ->
-                        keyEnds.merge(HashCode.fromBytes(range.getBuffer(1).getBytes()), range.getLong(2), Math::max));
-        PlacedBatch.RecordFilter filter = (record, offset) -> !record.has(Field.KEY)
-                || offset
-                        >= keyEnds.getOrDefault(
-                                Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)), 0L);
-        if (next.isEmpty()
-                || !mustChange(shard, next.getFirst(), keyEnds.isEmpty() ? null : filter)
-                || rewriter.rewrite(shard, next, segment -> filter)) {
-            sql.query(
-                    "UPDATE pubsub.erasure_range SET next_offset = $4 WHERE erasure = ANY ($1) AND topic = $2 AND part = $3",
-                    ranges.stream().map(range -> range.getLong(0)).toArray(Long[]::new),
-                    shard.topic().id(),
-                    shard.partition(),
-                    end);
+        Long[] erasures = ranges.stream().map(range -> range.getLong("id")).toArray(Long[]::new);
+        ErasedKeys filter = new ErasedKeys(sql, ranges);
+        if (!next.isEmpty() && mustChange(shard, next.getFirst(), filter)) {
+            sql.query("UPDATE pubsub.erasure SET next_pass = 1 WHERE id = ANY ($1)", Tuple.tuple().addArrayOfLong(erasures));
+            if (!rewriter.rewrite(shard, next, segment -> filter)) {
+                return;
+            }
         }
+        sql.query(
+                "UPDATE pubsub.erasure_range SET next_offset = $4 WHERE erasure = ANY ($1) AND topic = $2 AND part = $3",
+                erasures, shard.topic().id(), shard.partition(), end);
     }
 
-    private boolean mustChange(Shard shard, SegmentRow row, PlacedBatch.@Nullable RecordFilter filter) {
+    private boolean mustChange(Shard shard, SegmentRow row, ErasedKeys filter) {
         List<Extent> extents =
                 SegmentTable.load(sql, row.id()).map(Segment::extents).orElse(List.of());
         boolean[] changes = {!extents.isEmpty() && extents.getFirst().firstOffset() < shard.startOffset()};
-        if (filter != null && !changes[0]) {
+        if (!filter.isEmpty() && !changes[0]) {
             shard.readerOf(store).read(extents, batch -> {
                 for (RecordReader record = batch.batch().reader(); !changes[0] && record.next(); ) {
                     changes[0] = !filter.keeps(record, batch.firstOffset() + record.offsetDelta());

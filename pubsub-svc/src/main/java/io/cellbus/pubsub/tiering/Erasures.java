@@ -41,12 +41,10 @@ public record Erasures(Session session, StoredLog stored) {
                 """
                 INSERT INTO pubsub.erasure_range
                 SELECT $1, topic, part, 0, pubsub.end_offset(topic, part)
-                FROM pubsub.resource r JOIN pubsub.partition ON topic = r.id
-                WHERE r.workspace = $7 AND r.kind = 'topic' AND (r.id = $3 OR r.name > $4 || ':' AND r.name < $4 || ';')
+                FROM (SELECT * FROM pubsub.partition WHERE topic = $3 UNION ALL SELECT * FROM pubsub.derived_partitions($3)) p
                 """,
                 Erasure.Scope.KEY,
-                Buffer.buffer(digest(key.toByteArray(), 0, key.size()).asBytes()),
-                topic.workspace());
+                Buffer.buffer(digest(key.toByteArray(), 0, key.size()).asBytes()));
     }
 
     /** The offset is at most the partition's end. The messages cannot be read once this succeeds. */

@@ -1,0 +1,54 @@
+package io.cellbus.pubsub.tiering;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.hash.HashCode;
+import io.cellbus.api.batch.Field;
+import io.cellbus.api.batch.RecordReader;
+import io.cellbus.platform.worker.BlockingSql;
+import io.cellbus.pubsub.dead.Copy;
+import io.cellbus.pubsub.segment.PlacedBatch;
+import io.vertx.sqlclient.Row;
+import java.util.List;
+
+/** Drops the messages that erasures of keys cover in one partition. Blocks. */
+final class ErasedKeys implements PlacedBatch.RecordFilter {
+    private final BlockingSql sql;
+    private final ListMultimap<HashCode, Row> rangesByKey;
+
+    /** Each range has its erasure's id and key_digest, and its own end_offset and copies_from. */
+    ErasedKeys(BlockingSql sql, List<Row> ranges) {
+        this.sql = sql;
+        this.rangesByKey = Multimaps.index(
+                Iterables.filter(ranges, range -> range.getBuffer("key_digest") != null),
+                range -> HashCode.fromBytes(range.getBuffer("key_digest").getBytes()));
+    }
+
+    boolean isEmpty() {
+        return rangesByKey.isEmpty();
+    }
+
+    @Override
+    public boolean keeps(RecordReader record, long offset) {
+        if (!record.has(Field.KEY)) {
+            return true;
+        }
+        for (Row range : rangesByKey.get(Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)))) {
+            if (offset < range.getLong("end_offset")
+                    && (offset < range.getLong("copies_from") || isCopyOfErased(record, range.getLong("id")))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isCopyOfErased(RecordReader record, long erasure) {
+        return Copy.originOf(record.toMessage())
+                .filter(origin -> sql.one("""
+                        SELECT EXISTS (SELECT FROM pubsub.erasure_range JOIN pubsub.resource ON id = topic
+                                       WHERE erasure = $1 AND name = $2 AND part = $3 AND $4 < end_offset)
+                        """, erasure, origin.topic(), origin.partition(), origin.offset()).getBoolean(0))
+                .isPresent();
+    }
+}
