@@ -8,10 +8,17 @@ import static io.cellbus.e2e.fixture.Replies.ok;
 import static io.cellbus.e2e.fixture.Replies.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.api.batch.Codec;
+import io.cellbus.api.batch.Producer;
+import io.cellbus.api.v1.BatchAppend;
+import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Seen;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +77,27 @@ class CompactionTest extends HurriedTest {
         });
         keys.forEach(key -> assertThat(latest(key)).as(key).isEqualTo(values.get(key)));
         assertThat(api.count("t")).isEqualTo(offsets.size());
+    }
+
+    @Test
+    void messagesThatCompressToAlmostNothingStillMakeSegmentsOfBoundedSize() throws SQLException {
+        Message[] same =
+                Collections.nCopies(300_000, Message.text("v").withKey("k")).toArray(Message[]::new);
+        BatchAppend.Builder batch = Batches.of("t", Codec.ZSTD, Producer.NONE, same);
+        api.subscribe("hold", "t", Map.of());
+        try (Barrier turn = new Barrier(cell.deployment, "BEFORE UPDATE ON pubsub.hot")) {
+            for (int n = 0; n < 5; n++) {
+                assertThat(Batches.append(api, batch).hasProblem()).isFalse();
+            }
+            turn.awaitArrival();
+        }
+        cell.awaitOffload();
+        assertThat(cell.query("SELECT max(messages) FROM pubsub.segment")).containsExactly("600000");
+
+        ok(api.delete("/subscriptions/hold"));
+        ok(api.put("/topics/t", Map.of("compacted", true, "retention", "0s")));
+        await("the compaction").until(() -> api.count("t") == 1);
+        assertThat(latest("k")).isEqualTo("v");
     }
 
     @Test

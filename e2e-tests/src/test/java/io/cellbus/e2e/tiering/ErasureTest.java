@@ -103,8 +103,11 @@ class ErasureTest extends HurriedTest {
         cell.awaitOffload();
 
         String erasure;
-        try (Barrier rewrite = new Barrier(cell.deployment, "BEFORE UPDATE OF next_pass ON pubsub.erasure FOR EACH ROW")) {
-            erasure = ok(api.post("/topics/t/erase", Map.of("key", "ann"))).path("name").asText();
+        try (Barrier rewrite =
+                new Barrier(cell.deployment, "BEFORE UPDATE OF next_pass ON pubsub.erasure FOR EACH ROW")) {
+            erasure = ok(api.post("/topics/t/erase", Map.of("key", "ann")))
+                    .path("name")
+                    .asText();
             rewrite.awaitArrival();
             api.publish("t", List.of(keyed("ann", "later")));
             api.nack("s", api.take("s", 2), Map.of());

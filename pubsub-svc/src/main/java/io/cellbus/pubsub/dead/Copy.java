@@ -1,5 +1,7 @@
 package io.cellbus.pubsub.dead;
 
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Timing;
@@ -7,6 +9,7 @@ import io.cellbus.pubsub.catalog.Subscribed;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A message as it lies in a dead-letter topic. */
 public record Copy(Message message, long timeMillis) {
@@ -31,6 +34,19 @@ public record Copy(Message message, long timeMillis) {
         headers.put(ATTEMPTS, Integer.toString(attempts));
         headers.put(ERROR, error);
         return original.withHeaders(headers).withTiming(Timing.NONE);
+    }
+
+    /** Where a message was before it was dead-lettered. */
+    public record Origin(String topic, int partition, long offset) {}
+
+    /** Empty if the message is no dead letter. */
+    public static Optional<Origin> originOf(Message message) {
+        String topic = message.headers().get(TOPIC);
+        Integer partition = Ints.tryParse(message.headers().getOrDefault(PARTITION, ""));
+        Long offset = Longs.tryParse(message.headers().getOrDefault(OFFSET, ""));
+        return topic == null || partition == null || offset == null
+                ? Optional.empty()
+                : Optional.of(new Origin(topic, partition, offset));
     }
 
     public String error() {

@@ -65,9 +65,14 @@ public final class SegmentBuilder {
     }
 
     public boolean isFull() {
+        return isFullWith(0);
+    }
+
+    /** Whether it will be full once this many more messages are in it. */
+    public boolean isFullWith(long moreMessages) {
         return bytes >= TARGET_BYTES
                 || extents.size() >= MAX_EXTENTS
-                || messages >= (keys == null ? MAX_MESSAGES : MAX_KEYED_MESSAGES);
+                || messages + moreMessages >= (keys == null ? MAX_MESSAGES : MAX_KEYED_MESSAGES);
     }
 
     public Segment finish(long endOffset) {

@@ -34,7 +34,8 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
         if (!record.has(Field.KEY)) {
             return true;
         }
-        for (Row range : rangesByKey.get(Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)))) {
+        for (Row range :
+                rangesByKey.get(Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)))) {
             if (offset < range.getLong("end_offset")
                     && (offset < range.getLong("copies_from") || isCopyOfErased(record, range.getLong("id")))) {
                 return false;
@@ -48,7 +49,8 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
                 .filter(origin -> sql.one("""
                         SELECT EXISTS (SELECT FROM pubsub.erasure_range JOIN pubsub.resource ON id = topic
                                        WHERE erasure = $1 AND name = $2 AND part = $3 AND $4 < end_offset)
-                        """, erasure, origin.topic(), origin.partition(), origin.offset()).getBoolean(0))
+                        """, erasure, origin.topic(), origin.partition(), origin.offset())
+                        .getBoolean(0))
                 .isPresent();
     }
 }

@@ -90,14 +90,19 @@ record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectS
         Long[] erasures = ranges.stream().map(range -> range.getLong("id")).toArray(Long[]::new);
         ErasedKeys filter = new ErasedKeys(sql, ranges);
         if (!next.isEmpty() && mustChange(shard, next.getFirst(), filter)) {
-            sql.query("UPDATE pubsub.erasure SET next_pass = 1 WHERE id = ANY ($1)", Tuple.tuple().addArrayOfLong(erasures));
+            sql.query(
+                    "UPDATE pubsub.erasure SET next_pass = 1 WHERE id = ANY ($1)",
+                    Tuple.tuple().addArrayOfLong(erasures));
             if (!rewriter.rewrite(shard, next, segment -> filter)) {
                 return;
             }
         }
         sql.query(
                 "UPDATE pubsub.erasure_range SET next_offset = $4 WHERE erasure = ANY ($1) AND topic = $2 AND part = $3",
-                erasures, shard.topic().id(), shard.partition(), end);
+                erasures,
+                shard.topic().id(),
+                shard.partition(),
+                end);
     }
 
     private boolean mustChange(Shard shard, SegmentRow row, ErasedKeys filter) {

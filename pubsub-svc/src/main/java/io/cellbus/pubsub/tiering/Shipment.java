@@ -122,6 +122,7 @@ final class Shipment {
         SegmentRow.Sharing sharing = SegmentRow.Sharing.ITS_TOPIC;
         long next;
         long lastMillis;
+        long messagesToCopy;
 
         Slice(Shard shard, long firstOffset, ProducerCheckpoint producers) {
             this.shard = shard;
@@ -140,7 +141,13 @@ final class Shipment {
                 if (page.isEmpty()) {
                     throw new IllegalStateException("Another replica has offloaded these batches.");
                 }
-                page.forEach(this::take);
+                // A page is bounded in compressed bytes, which may be far more messages than a segment takes.
+                for (Row row : page) {
+                    if (builder.isFullWith(messagesToCopy)) {
+                        break;
+                    }
+                    take(row);
+                }
                 copyFromObjects();
             }
             return new NewSegment(shard, builder.finish(next), sharing, lastMillis);
@@ -168,6 +175,7 @@ final class Shipment {
                     sharing = row.getBoolean(9) ? SegmentRow.Sharing.OTHER_TOPICS : sharing;
                     if (at.size() < MIN_EXTENT_BYTES || shard.isCompacted()) {
                         toCopy.add(batch.extentAt(at));
+                        messagesToCopy += toCopy.getLast().messages();
                     } else {
                         copyFromObjects();
                         builder.refer(batch.extentAt(at));
@@ -186,6 +194,7 @@ final class Shipment {
         }
 
         private void copyFromObjects() {
+            messagesToCopy = 0;
             while (!toCopy.isEmpty()) {
                 List<PlacedBatch> read = new ArrayList<>();
                 int done;
