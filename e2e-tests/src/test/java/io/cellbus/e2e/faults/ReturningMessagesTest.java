@@ -34,14 +34,14 @@ class ReturningMessagesTest {
             ok(viaOther.call("s", "redrive", Map.of("offset", 1)));
             api.take("s", 1);
 
-            viaOther.publish(
+            api.publish(
                     "t",
                     List.of(
                             Map.of("text", "parked", "delay", "4s"),
-                            Map.of("text", "cancelled", "delay", "4s"),
+                            Map.of("text", "cancelled", "delay", "600s"),
                             Map.of("text", "far", "delay", "600s")));
-            ok(viaOther.post("/topics/t/scheduled/cancel", Map.of("offset", 5)));
             assertThat(api.pull("s")).isEmpty();
+            ok(viaOther.post("/topics/t/scheduled/cancel", Map.of("offset", 5)));
             api.publish("t", List.of(Map.of("text", "unseen", "delay", "1s")));
             ok(viaOther.call("s", "redrive", Map.of("offset", 2)));
             assertThat(state(viaOther, 1)).isEqualTo("IN_FLIGHT");

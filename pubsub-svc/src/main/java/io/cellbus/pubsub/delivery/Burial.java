@@ -59,7 +59,7 @@ final class Burial {
         }
         long subscription = subscribed.subscription().id();
         return shared.letters()
-                .within(subscription, cursor.partition, start, end, MESSAGES_AT_ONCE + 1)
+                .within(subscription, cursor.partition, dying.getFirst().offset(), end, MESSAGES_AT_ONCE)
                 .compose(earlier -> {
                     earlier.forEach(letter -> redrives.put(letter.offset(), letter.redrives()));
                     return copyToTarget();

@@ -181,6 +181,9 @@ final class Cursor {
 
     void endPull(Lease lease) {
         spans.endPull();
+        if (spans.hasReserved() && !frontier.hasReopened()) {
+            spans.reserve(0);
+        }
         laneQuota = Long.MAX_VALUE;
         earliestDeadlineMillis = Math.min(earliestDeadlineMillis, lease.deadlineMillis);
     }
@@ -210,6 +213,13 @@ final class Cursor {
     /** Whether it has room for more messages that come back. */
     boolean takesReturns() {
         return hasRoom() && !frontier.hasReopened();
+    }
+
+    /** Sets memory aside for runs that come back, until they are admitted, and returns for how many. */
+    int reserveReturns(int most) {
+        int granted = (int) Math.min(most, spans.fairShare());
+        spans.reserve(granted);
+        return granted;
     }
 
     /** Takes what {@link Schedule#due} gave for the cursor's place, when asked for {@code most} runs. */

@@ -15,7 +15,9 @@ import java.util.Map;
  * among them together with what it reopened, so each comes back once. For the session's context only.
  */
 final class Returns {
-    private static final int ROWS_AT_ONCE = 20_000;
+    /** The messages of a page may lie all over the log, and each page reads their batches again. */
+    private static final int ROWS_AT_ONCE = 50_000;
+
     private static final int MIN_ROWS_PER_PARTITION = 100;
 
     private final Dispatchers.Shared shared;
@@ -43,8 +45,8 @@ final class Returns {
                 collected = collected.compose(before -> Futures.repeatWhile(
                                 () -> isOwed(cursor, nowMillis),
                                 () -> queued(cursor) > 0
-                                        ? collectRedriven(cursor, most)
-                                        : collectDue(cursor, nowMillis, most))
+                                        ? collectRedriven(cursor, cursor.reserveReturns(most))
+                                        : collectDue(cursor, nowMillis, cursor.reserveReturns(most)))
                         .map(true));
             }
         }

@@ -26,6 +26,7 @@ final class Spans {
 
     private static final int MAX_SPANS = 100_000;
     private static final int ASSURED_SPANS = 100;
+    private static final int SHARES = 4;
 
     /** The spans that all cursors of a replica may have between them. */
     static final class Budget {
@@ -60,6 +61,7 @@ final class Spans {
     private final NavigableSet<Span> delayed = new TreeSet<>(BY_DUE_TIME);
     private final NavigableSet<Span> dying = new TreeSet<>(BY_OFFSET);
     private Budget budget;
+    private int reserved;
     private long nowMillis;
     private long waitingMessages;
     private long leasedMessages;
@@ -76,7 +78,23 @@ final class Spans {
     /** Gives the budget back. Nothing is counted from here on. */
     void discard() {
         budget.used -= byStart.size();
+        reserve(0);
         budget = new Budget(0);
+    }
+
+    /** How many spans it would be fair to {@link #reserve}. */
+    long fairShare() {
+        return Math.max(ASSURED_SPANS, (budget.capacity - budget.used) / SHARES);
+    }
+
+    /** Counts this many against the budget, in place of the last number, for offsets that are not spans yet. */
+    void reserve(int count) {
+        budget.used += count - reserved;
+        reserved = count;
+    }
+
+    boolean hasReserved() {
+        return reserved > 0;
     }
 
     Lane lane(long key) {

@@ -135,10 +135,11 @@ public record Schedule(Session session) {
                             SELECT coalesce(sum(stop - start) FILTER (WHERE due_millis > $2), 0) AS pending,
                                    coalesce(sum(stop - middle) FILTER (WHERE due_millis > $2), 0) AS unmet_pending,
                                    coalesce(sum(middle - start) FILTER (WHERE due_millis <= $2), 0) AS parked_due
-                            FROM pubsub.schedule s, greatest(first_offset, v.low) start, least(end_offset, v.high) stop,
-                                 greatest(start, least(stop, v.parked)) middle
-                            WHERE s.topic = $1 AND s.part = v.part AND start < stop
-                              AND (due_millis, end_offset) > (v.after_millis, v.after_end)) sums
+                            FROM (SELECT *, greatest(start, least(stop, v.parked)) AS middle FROM (
+                                SELECT due_millis, greatest(first_offset, v.low) AS start, least(end_offset, v.high) AS stop
+                                FROM pubsub.schedule s WHERE s.topic = $1 AND s.part = v.part
+                                  AND (due_millis, end_offset) > (v.after_millis, v.after_end)) cut) runs
+                            WHERE start < stop) sums
                         ORDER BY n
                         """, parameters)
                 .map(rows -> Streams.stream(rows)
