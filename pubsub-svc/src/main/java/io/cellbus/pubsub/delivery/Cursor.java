@@ -3,20 +3,15 @@ package io.cellbus.pubsub.delivery;
 import com.google.common.collect.Range;
 import io.cellbus.api.v1.DeliveredRange;
 import io.cellbus.api.v1.Delivery;
-import io.cellbus.api.v1.OffsetRange;
 import io.cellbus.api.v1.Order;
 import io.cellbus.pubsub.log.LogBatch;
 import io.cellbus.pubsub.schedule.Schedule;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subscription's place in one partition: it leases messages to pulls and takes their verdicts. It does no I/O: it
+ * One subscription's place in one partition: it leases messages to pulls. It does no I/O: it
  * says which offset it wants, and is handed the batch.
  */
 final class Cursor {
@@ -33,18 +28,16 @@ final class Cursor {
         NONE
     }
 
-    private record Nacked(long offset, long leaseId) {}
-
     final int partition;
     final Progress progress;
+    final Verdicts verdicts;
 
     private final Order order;
     private final Spans spans;
     private final Frontier frontier;
-    private final Map<Spans.Lane, Nacked> firstNacked = new LinkedHashMap<>();
+
     private RetryPolicy policy;
 
-    private long earliestDeadlineMillis = Long.MAX_VALUE;
     private long laneQuota = Long.MAX_VALUE;
 
     /** Retries between these offsets may have lost their messages. */
@@ -58,6 +51,8 @@ final class Cursor {
         this.order = order;
         this.policy = policy;
         this.progress = progress;
+        this.verdicts =
+                new Verdicts(progress, spans, () -> this.policy, failed -> recheckFrom = Math.min(recheckFrom, failed));
         this.frontier = new Frontier(order, progress, spans);
     }
 
@@ -185,7 +180,7 @@ final class Cursor {
             spans.reserve(0);
         }
         laneQuota = Long.MAX_VALUE;
-        earliestDeadlineMillis = Math.min(earliestDeadlineMillis, lease.deadlineMillis);
+        verdicts.expectBy(lease.deadlineMillis);
     }
 
     private void pass(Fate.Run run) {
@@ -257,103 +252,8 @@ final class Cursor {
         return spans.lastDueMillis() > millis;
     }
 
-    /**
-     * Settles a range, even after its lease ran out or a restart forgot it, as the work was done. Returns the parts
-     * that another delivery now holds, which must not lose their key or partition to this one.
-     */
-    List<OffsetRange> ack(long leaseId, long start, long end) {
-        List<OffsetRange> expired = new ArrayList<>();
-        long from = start;
-        for (Span span : spans.within(start, end)) {
-            if (span.isLeasedBy(leaseId) || span.state == Span.State.WAITING) {
-                spans.remove(span);
-            } else {
-                progress.settle(from, span.start);
-                expired.add(range(span.start, span.end));
-                from = span.end;
-            }
-        }
-        progress.settle(from, end);
-        return expired;
-    }
-
-    List<OffsetRange> nack(long leaseId, long start, long end, UnaryOperator<Failure> afterFailure) {
-        return whileLeased(leaseId, start, end, span -> {
-            fail(span, afterFailure.apply(span.failure));
-            if (span.lane != null) {
-                firstNacked.putIfAbsent(span.lane, new Nacked(span.start, leaseId));
-            }
-        });
-    }
-
-    /**
-     * Ends a request's verdicts. What was delivered behind a nacked message of its key or partition cannot be handled
-     * in order any more, so it goes back without losing an attempt.
-     */
-    void releaseBehindNacks() {
-        firstNacked.forEach((lane, first) -> spans.releaseAfter(first.offset(), lane, first.leaseId()));
-        firstNacked.clear();
-    }
-
     void discard() {
         spans.discard();
-    }
-
-    List<OffsetRange> release(long leaseId, long start, long end) {
-        return whileLeased(leaseId, start, end, span -> spans.endLease(span, Span.State.WAITING, span.failure));
-    }
-
-    List<OffsetRange> extend(long leaseId, long start, long end, long deadlineMillis) {
-        Lease extended = new Lease(leaseId, deadlineMillis);
-        earliestDeadlineMillis = Math.min(earliestDeadlineMillis, deadlineMillis);
-        return whileLeased(leaseId, start, end, span -> span.lease = extended);
-    }
-
-    /** Acts on what the lease still holds of a range, and returns the rest. */
-    private List<OffsetRange> whileLeased(long leaseId, long start, long end, Consumer<Span> action) {
-        List<OffsetRange> expired = new ArrayList<>();
-        long from = start;
-        for (Span span : spans.within(start, end)) {
-            if (span.isLeasedBy(leaseId)) {
-                if (from < span.start) {
-                    expired.add(range(from, span.start));
-                }
-                from = span.end;
-                action.accept(span);
-            }
-        }
-        if (from < end) {
-            expired.add(range(from, end));
-        }
-        return expired;
-    }
-
-    private void fail(Span span, Failure failure) {
-        recheckFrom = Math.min(recheckFrom, span.start);
-        progress.fail(span.start, span.end, failure);
-        spans.endLease(span, policy.stateAfter(failure), failure);
-    }
-
-    /** Fails the leases that have run out, and offers the retries that are due. */
-    void advanceTo(long nowMillis) {
-        spans.advanceTo(nowMillis);
-        if (nowMillis < earliestDeadlineMillis) {
-            return;
-        }
-        // One scan per ack timeout is cheaper than keeping every lease in a queue.
-        earliestDeadlineMillis = Long.MAX_VALUE;
-        for (Span span : spans.all()) {
-            if (span.lease != null && span.lease.deadlineMillis <= nowMillis) {
-                fail(span, policy.afterTimeout(span.failure, nowMillis));
-            } else if (span.lease != null) {
-                earliestDeadlineMillis = Math.min(earliestDeadlineMillis, span.lease.deadlineMillis);
-            }
-        }
-    }
-
-    /** When {@link #advanceTo} may next have something to do. */
-    long wakeMillis() {
-        return Math.min(earliestDeadlineMillis, spans.nextDueMillis());
     }
 
     @Nullable
@@ -391,9 +291,5 @@ final class Cursor {
 
     long endOffset() {
         return frontier.endOffset();
-    }
-
-    static OffsetRange range(long start, long end) {
-        return OffsetRange.newBuilder().setStart(start).setEnd(end).build();
     }
 }

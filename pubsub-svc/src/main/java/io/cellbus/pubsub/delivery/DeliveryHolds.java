@@ -1,6 +1,5 @@
 package io.cellbus.pubsub.delivery;
 
-import com.google.common.collect.Streams;
 import io.cellbus.api.v1.Hold;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.lease.Journal;
@@ -13,6 +12,7 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** What subscriptions and scheduled messages still need of a topic. For the session's context only. */
 public final class DeliveryHolds implements Holds {
@@ -51,10 +51,12 @@ public final class DeliveryHolds implements Holds {
     }
 
     private static List<DeadLetterTable.Awaited> awaitedBy(StoredCursors.Found subscription) {
-        return Streams.mapWithIndex(
-                        subscription.partitions().stream(),
-                        (progress, partition) -> new DeadLetterTable.Awaited(
-                                (int) partition, progress.redrivePlace(), progress.firstRedrivenFrom(0)))
+        List<Progress> all = subscription.partitions();
+        return IntStream.range(0, all.size())
+                .mapToObj(partition -> new DeadLetterTable.Awaited(
+                        partition,
+                        all.get(partition).redrivePlace(),
+                        all.get(partition).firstRedrivenFrom(0)))
                 .toList();
     }
 

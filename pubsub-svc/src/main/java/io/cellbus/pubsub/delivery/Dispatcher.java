@@ -253,7 +253,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
 
     private void advanceClock() {
         long now = now();
-        cursors.all().forEach(cursor -> cursor.advanceTo(now));
+        cursors.all().forEach(cursor -> cursor.verdicts.advanceTo(now));
     }
 
     /** Saves what changed, moves what is dying, and sets the timer for what comes next. */
@@ -266,7 +266,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         }
         long wakeMillis = NEVER;
         for (Cursor cursor : cursors.all()) {
-            wakeMillis = Longs.min(wakeMillis, cursor.wakeMillis(), burials.offer(cursor, subscribed));
+            wakeMillis = Longs.min(wakeMillis, cursor.verdicts.wakeMillis(), burials.offer(cursor, subscribed));
         }
         wakeAt(wakeMillis);
     }

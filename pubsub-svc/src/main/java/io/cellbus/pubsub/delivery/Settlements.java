@@ -80,7 +80,7 @@ final class Settlements {
                 response.addExpired(Expired.newBuilder().setSettlement(i).addAllRanges(expired));
             }
         }
-        cursors.all().forEach(Cursor::releaseBehindNacks);
+        cursors.all().forEach(cursor -> cursor.verdicts.releaseBehindNacks());
         return response.build();
     }
 
@@ -90,15 +90,16 @@ final class Settlements {
         long start = range.getStart();
         long end = range.getEnd();
         return switch (verdict.settlement().getVerdict()) {
-            case ACK -> cursor.ack(lease, start, end);
+            case ACK -> cursor.verdicts.ack(lease, start, end);
             case NACK -> {
                 String error = errorOf(verdict.settlement());
-                yield cursor.nack(
+                yield cursor.verdicts.nack(
                         lease, start, end, before -> policy.afterNack(before, verdict.millis(), error, nowMillis));
             }
             case EXTEND ->
-                cursor.extend(lease, start, end, nowMillis + verdict.millis().orElse(policy.ackTimeoutMillis()));
-            default -> cursor.release(lease, start, end);
+                cursor.verdicts.extend(
+                        lease, start, end, nowMillis + verdict.millis().orElse(policy.ackTimeoutMillis()));
+            default -> cursor.verdicts.release(lease, start, end);
         };
     }
 

@@ -60,7 +60,7 @@ class CursorTest {
 
         List<TopicMessage> pull(int max, int maxBytes, Selection.Prefetch prefetch, int sharers) {
             cursor.logGrewTo(keys.size());
-            cursor.advanceTo(now);
+            cursor.verdicts.advanceTo(now);
             Selection selection = new Selection(new Allowance(max, maxBytes), ++lastLease, prefetch, sharers);
             while (selection.allowance.hasRoom() && cursor.wanted() != Cursor.NOTHING) {
                 cursor.take(log.floorEntry(cursor.wanted()).getValue(), selection, new Sieve(cursor.progress, now));
@@ -76,7 +76,8 @@ class CursorTest {
         }
 
         void nack(long lease, long offset) {
-            cursor.nack(lease, offset, offset + 1, before -> POLICY.afterNack(before, OptionalLong.empty(), "no", now));
+            cursor.verdicts.nack(
+                    lease, offset, offset + 1, before -> POLICY.afterNack(before, OptionalLong.empty(), "no", now));
         }
 
         void save(boolean whole) {
@@ -144,8 +145,10 @@ class CursorTest {
         void ack(Held delivery) {
             long offset = delivery.offset();
             boolean heldByOther = held.containsKey(offset) && !held.get(offset).equals(delivery);
-            boolean accepted =
-                    rig.cursor.ack(delivery.lease(), offset, offset + 1).isEmpty();
+            boolean accepted = rig.cursor
+                    .verdicts
+                    .ack(delivery.lease(), offset, offset + 1)
+                    .isEmpty();
             if (!isDying(offset)) {
                 assertThat(accepted).isEqualTo(!heldByOther);
             }
@@ -163,13 +166,13 @@ class CursorTest {
         }
 
         void release(Held delivery) {
-            rig.cursor.release(delivery.lease(), delivery.offset(), delivery.offset() + 1);
+            rig.cursor.verdicts.release(delivery.lease(), delivery.offset(), delivery.offset() + 1);
             held.remove(delivery.offset(), delivery);
         }
 
         void pass(long millis) {
             rig.now += millis;
-            rig.cursor.advanceTo(rig.now);
+            rig.cursor.verdicts.advanceTo(rig.now);
             for (Held delivery : List.copyOf(held.values())) {
                 if (delivery.deadline() <= rig.now) {
                     held.remove(delivery.offset());
@@ -246,7 +249,7 @@ class CursorTest {
         rig.publish(List.of("a", "b", "a", "a"));
         rig.pull(10);
         rig.nack(rig.lastLease, 0);
-        rig.cursor.releaseBehindNacks();
+        rig.cursor.verdicts.releaseBehindNacks();
         rig.now += POLICY.minBackoffMillis();
 
         assertThat(rig.pull(10, 10_000, Selection.Prefetch.NEVER, 1))

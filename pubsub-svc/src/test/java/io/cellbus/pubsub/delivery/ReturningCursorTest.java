@@ -111,7 +111,7 @@ class ReturningCursorTest {
 
         void pull() {
             cursor.logGrewTo(published.size());
-            cursor.advanceTo(now);
+            cursor.verdicts.advanceTo(now);
             unpark();
             Selection selection = new Selection(
                     new Allowance(1 + random.nextInt(8), 10_000), ++lastLease, Selection.Prefetch.NEVER, 1);
@@ -143,9 +143,10 @@ class ReturningCursorTest {
             }
             long offset = held.getKey();
             if (succeeds) {
-                assertThat(cursor.ack(held.getValue(), offset, offset + 1)).isEmpty();
+                assertThat(cursor.verdicts.ack(held.getValue(), offset, offset + 1))
+                        .isEmpty();
             } else {
-                cursor.nack(
+                cursor.verdicts.nack(
                         held.getValue(),
                         offset,
                         offset + 1,
