@@ -3,10 +3,8 @@ package io.cellbus.e2e.tiering;
 import static io.cellbus.e2e.fixture.Replies.ok;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Seen;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -37,20 +35,11 @@ public abstract class HurriedTest {
         return status(topic).at("/partitions/0/startOffset").asLong();
     }
 
-    /** All that is left of a partition, a few messages at a time. */
     protected List<Seen> history(String topic, int partition, int pageSize) {
-        List<Seen> all = new ArrayList<>();
-        for (long next = 0, end = 1; next < end; ) {
-            JsonNode page = ok(api.get(
-                    "/topics/%s/messages?partition=%d&offset=%d&limit=%d".formatted(topic, partition, next, pageSize)));
-            all.addAll(Bodies.listOf(page.path("messages"), Seen.class));
-            next = page.path("nextOffset").asLong();
-            end = page.path("endOffset").asLong();
-        }
-        return all;
+        return api.history(topic, partition, pageSize);
     }
 
     protected List<Seen> history(String topic) {
-        return history(topic, 0, 10_000);
+        return api.history(topic, 0, 10_000);
     }
 }
