@@ -10,6 +10,10 @@ import static io.cellbus.api.grpc.AccessRpcs.PUT_TOKEN;
 import static io.cellbus.api.grpc.AccessRpcs.PUT_WORKSPACE;
 import static io.cellbus.api.grpc.HistoryRpcs.GET_ERASURE;
 import static io.cellbus.api.grpc.HistoryRpcs.LIST_ERASURES;
+import static io.cellbus.api.grpc.SchemaRpcs.DELETE_SCHEMA;
+import static io.cellbus.api.grpc.SchemaRpcs.GET_SCHEMA;
+import static io.cellbus.api.grpc.SchemaRpcs.LIST_SCHEMAS;
+import static io.cellbus.api.grpc.SchemaRpcs.PUT_SCHEMA;
 import static io.cellbus.api.grpc.SecretRpcs.DELETE_SECRET;
 import static io.cellbus.api.grpc.SecretRpcs.GET_SECRET;
 import static io.cellbus.api.grpc.SecretRpcs.LIST_SECRETS;
@@ -45,7 +49,8 @@ record Kind(
     static final List<Kind> ALL = List.of(
             new Kind(PUT_WORKSPACE, GET_WORKSPACE, LIST_WORKSPACES, DELETE_WORKSPACE, "description"),
             new Kind(PUT_SECRET, GET_SECRET, LIST_SECRETS, DELETE_SECRET, "description status.keyId status.error"),
-            new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
+            new Kind(PUT_SCHEMA, GET_SCHEMA, LIST_SCHEMAS, DELETE_SCHEMA, "type version compatibility status.topics"),
+new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
             new Kind(
                     PUT_SUBSCRIPTION,
                     GET_SUBSCRIPTION,

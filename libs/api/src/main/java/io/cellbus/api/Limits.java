@@ -39,6 +39,9 @@ public final class Limits {
 
     public static final Duration RETRY_DELAY = Duration.ofDays(7);
 
+    public static final int SCHEMA_BYTES = 256 * KIB;
+    public static final int SCHEMA_DEPTH = 100;
+
     public static final int PARTITIONS = 1024;
     public static final int NAME_LENGTH = 200;
 

@@ -8,6 +8,7 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.HistoryRpcs;
 import io.cellbus.api.grpc.Rpc;
+import io.cellbus.api.grpc.SchemaRpcs;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.FetchRequest;
@@ -15,6 +16,7 @@ import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.LatestRequest;
 import io.cellbus.api.v1.RedriveRequest;
 import io.cellbus.api.v1.RedriveResponse;
+import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.client.transport.AppendChannel;
@@ -118,7 +120,11 @@ public final class Cellbus implements AutoCloseable {
         return latest(topic, io.cellbus.api.Message.utf8("key", key));
     }
 
-    public Subscription putSubscription(Subscription subscription) {
+    public Schema putSchema(Schema schema) { return callAndWait(SchemaRpcs.PUT_SCHEMA, schema); }
+
+public Schema getSchema(String name) { return callAndWait(SchemaRpcs.GET_SCHEMA, named(name)); }
+
+public Subscription putSubscription(Subscription subscription) {
         return callAndWait(SubscriptionRpcs.PUT_SUBSCRIPTION, subscription);
     }
 

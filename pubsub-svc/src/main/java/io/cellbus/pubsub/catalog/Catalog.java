@@ -6,6 +6,7 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.ListRequest;
+import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Token;
@@ -46,7 +47,8 @@ public final class Catalog {
 
     public static final Kind<Workspace> WORKSPACE = new Kind<>("workspace", Workspace.getDefaultInstance());
     public static final Kind<Token> TOKEN = new Kind<>("token", Token.getDefaultInstance());
-    public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
+    public static final Kind<Schema> SCHEMA_KIND = new Kind<>("schema", Schema.getDefaultInstance());
+public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
     public static final Kind<Subscription> SUBSCRIPTION = new Kind<>("subscription", Subscription.getDefaultInstance());
 
     private record Name(String workspace, String name) {}

@@ -1,6 +1,7 @@
 package io.cellbus.pubsub.rpc;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.MapMaker;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
@@ -16,6 +17,7 @@ import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Turns;
 import io.cellbus.platform.auth.Caller;
+import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.platform.rpc.Call;
@@ -26,11 +28,15 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.log.Append;
 import io.cellbus.pubsub.log.CheckedBatch;
+import io.cellbus.pubsub.log.Logs;
+import io.cellbus.pubsub.schema.Contracts;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** One Append stream: batches go to the log in order, and results that are ready together share a reply. */
@@ -54,14 +60,19 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
     }
 
     private final Catalog catalog;
+private final Contracts contracts;
     private final Replica<Broker> replica;
     private final Replies<AppendResponse> replies;
     private final Turns turns = new Turns();
+
+/** A partition's appends wait here for their schema's check, and hold up no others. An idle line is collected. */
+private final Map<LeaseKey, Turns> validating = new MapMaker().weakValues().makeMap();
+
     private final List<AppendResult> results = new ArrayList<>();
     private final List<Request> answered = new ArrayList<>();
     private long inflatedBytes;
 
-    AppendStream(Catalog catalog, Replica<Broker> replica, Replies<AppendResponse> replies) {
+    AppendStream(Catalog catalog, Contracts contracts, Replica<Broker> replica, Replies<AppendResponse> replies) { this.contracts = contracts;
         this.catalog = catalog;
         this.replica = replica;
         this.replies = replies;
@@ -88,7 +99,9 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     return catalog.withTopic(workspace, append.getTopic(), append.getPartitionCount(), topic -> {
                         List<CheckedBatch> batches = check(caller, topic, append, request);
                         return catalog.cachedWorkspace(workspace).compose(quotaHolder -> {
-                            Future<AppendResult> stored = store(caller, quotaHolder, topic, append, batches);
+                            Future<AppendResult> stored = Contracts.binds(topic) && !caller.replica()
+? validate(topic, append.getPartition(), batches, stamped -> store(caller, quotaHolder, topic, append, stamped))
+: store(caller, quotaHolder, topic, append, batches);
                             queued.tryComplete();
                             return stored;
                         });
@@ -106,7 +119,14 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         return queued.future().compose(done -> pauseIfDue());
     }
 
-    private Future<AppendResult> store(
+    private Future<AppendResult> validate(Resource<Topic> topic, int partition, List<CheckedBatch> batches, Function<List<CheckedBatch>, Future<AppendResult>> store) {
+Promise<AppendResult> outcome = Promise.promise();
+validating.computeIfAbsent(Logs.key(topic, partition), key -> new Turns())
+.add(() -> contracts.apply(topic, contract -> batches.stream().map(contract::stamp).toList())
+.map(stamped -> store.apply(stamped).onComplete(outcome)).onFailure(outcome::fail));
+return outcome.future(); }
+
+private Future<AppendResult> store(
             Caller caller,
             Resource<Workspace> workspace,
             Resource<Topic> topic,

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.rpc;
 
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
@@ -9,7 +10,9 @@ import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.PublishRequest;
 import io.cellbus.api.v1.PublishResponse;
 import io.cellbus.api.v1.PublishResult;
+import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.lease.Replica;
+import io.cellbus.platform.resource.Resource;
 import io.cellbus.platform.rpc.Api;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
@@ -18,20 +21,26 @@ import io.cellbus.platform.rpc.RestRequest;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.log.Publication;
+import io.cellbus.pubsub.schema.Contracts;
 import io.cellbus.pubsub.wire.PublishBody;
 import io.cellbus.pubsub.wire.ResultsJson;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** The ways into a topic: single messages as protobuf or JSON, and batches that a client built. */
 @Singleton
 final class PublishApi implements Api {
+/** A request's messages. A failure of the sink is given the message's place in the request. */
+private interface Source { void forEach(Consumer<Message> sink); }
+
     private final Catalog catalog;
+private final Contracts contracts;
     private final Replica<Broker> replica;
 
-    PublishApi(Catalog catalog, Replica<Broker> replica) {
+    PublishApi(Catalog catalog, Contracts contracts, Replica<Broker> replica) { this.contracts = contracts;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -42,21 +51,21 @@ final class PublishApi implements Api {
                 Endpoint.unary(TopicRpcs.PUBLISH, this::publish)
                         .overRest(this::publishJson)
                         .upTo(Limits.REQUEST_BYTES),
-                Endpoint.streaming(TopicRpcs.APPEND, replies -> new AppendStream(catalog, replica, replies))
+                Endpoint.streaming(TopicRpcs.APPEND, replies -> new AppendStream(catalog, contracts, replica, replies))
                         .upTo(Limits.REQUEST_BYTES + Limits.REQUEST_BYTES / 16));
     }
 
     private Future<PublishResponse> publish(Call call, PublishRequest request) {
-        Consumer<Publication> fill = publication -> {
+        Source source = sink -> {
             for (int i = 0; i < request.getMessagesCount(); i++) {
                 try {
-                    publication.add(TopicMessages.toMessage(request.getMessages(i)));
+                    sink.accept(TopicMessages.toMessage(request.getMessages(i)));
                 } catch (CellbusException e) {
                     throw e.at("messages[" + i + "]");
                 }
             }
         };
-        return store(call, request, request.getSerializedSize(), fill).map(stored -> {
+        return store(call, request, request.getSerializedSize(), source).map(stored -> {
             PublishResponse.Builder response = PublishResponse.newBuilder();
             stored.report((partition, offset, duplicate) -> response.addResults(PublishResult.newBuilder()
                     .setPartition(partition)
@@ -67,23 +76,24 @@ final class PublishApi implements Api {
     }
 
     private Future<JsonReply> publishJson(Call call, RestRequest<PublishRequest> request) {
-        Consumer<Publication> fill =
-                publication -> PublishBody.parse(request.mediaType(), request.body(), publication::add);
-        return store(call, request.parameters(), request.body().length, fill).map(ResultsJson::of);
+        Source source = sink -> PublishBody.parse(request.mediaType(), request.body(), sink);
+        return store(call, request.parameters(), request.body().length, source).map(ResultsJson::of);
     }
 
-    private Future<Publication> store(Call call, PublishRequest target, int bytes, Consumer<Publication> fill) {
-        call.caller().require(Action.PUBLISH, target.getTopic());
-        return catalog.withTopic(target.getWorkspace(), target.getTopic(), topic -> {
-            Publication publication = new Publication(topic, bytes, Limits.HEADERS_BYTES);
-            fill.accept(publication);
-            if (publication.size() == 0) {
-                throw Reason.INVALID_ARGUMENT.because("There are no messages to publish.");
-            }
-            publication.seal();
-            return catalog.cachedWorkspace(topic.workspace())
-                    .compose(workspace -> replica.run(broker -> broker.admission()
-                            .admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs()))));
-        });
-    }
+    private Future<Publication> store(Call call, PublishRequest target, int bytes, Source source) {
+call.caller().require(Action.PUBLISH, target.getTopic());
+return catalog.withTopic(target.getWorkspace(), target.getTopic(), topic -> {
+Future<Publication> gathered = Contracts.binds(topic)
+ ? contracts.apply(topic, contract -> gather(topic, bytes, source, contract::stamp))
+ : Future.succeededFuture(gather(topic, bytes, source, UnaryOperator.identity()));
+return gathered.compose(publication -> append(topic, publication)); }); }
+
+private static Publication gather(Resource<Topic> topic, int bytes, Source source, UnaryOperator<Message> stamp) {
+Publication publication = new Publication(topic, bytes, Limits.HEADERS_BYTES);
+source.forEach(message -> publication.add(stamp.apply(message)));
+if (publication.size() == 0) { throw Reason.INVALID_ARGUMENT.because("There are no messages to publish."); }
+return publication.seal(); }
+
+private Future<Publication> append(Resource<Topic> topic, Publication publication) {
+return catalog.cachedWorkspace(topic.workspace()).compose(workspace -> replica.run(broker -> broker.admission().admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs())))); }
 }

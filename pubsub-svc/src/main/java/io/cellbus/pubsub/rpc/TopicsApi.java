@@ -22,6 +22,7 @@ import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.log.Cut;
+import io.cellbus.pubsub.schema.SchemaRegistry;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -30,9 +31,10 @@ import java.util.List;
 @Singleton
 final class TopicsApi implements Api {
     private final Catalog catalog;
+private final SchemaRegistry schemas;
     private final Replica<Broker> replica;
 
-    TopicsApi(Catalog catalog, Replica<Broker> replica) {
+    TopicsApi(Catalog catalog, SchemaRegistry schemas, Replica<Broker> replica) { this.schemas = schemas;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -49,8 +51,7 @@ final class TopicsApi implements Api {
     private Future<Topic> put(Call call, Topic request) {
         call.caller().require(Action.MANAGE, request.getName());
         Topic spec = TopicSpecs.complete(request);
-        return catalog.workspace(request.getWorkspace())
-                .compose(workspace -> catalog.store()
+        return catalog.workspace(request.getWorkspace()).compose(workspace -> schemas.binding(spec, call.caller()).compose(binding -> catalog.store()
                         .put(Catalog.TOPIC, workspace.name(), spec.getName(), spec.getEtag(), current -> {
                             if (current.isEmpty()) {
                                 Names.requireChosen(Catalog.TOPIC.name(), spec.getName());
@@ -58,8 +59,7 @@ final class TopicsApi implements Api {
                             return new Draft<>(
                                     current.map(topic -> TopicSpecs.changed(topic.spec(), spec))
                                             .orElse(spec),
-                                    workspace.id());
-                        }))
+                                    workspace.id()); }, binding)))
                 .compose(topic -> Failures.afterSaving(describe(topic, false)));
     }
 

@@ -1,0 +1,91 @@
+package io.cellbus.pubsub.schema.format;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import com.networknt.schema.regex.RegularExpression;
+import com.networknt.schema.regex.RegularExpressionFactory;
+import io.cellbus.api.Texts;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One JSON Schema's regular expressions, run by RE2, which never backtracks. Thread-safe. */
+final class LinearPatterns implements RegularExpressionFactory {
+    /** Of all a schema's patterns, with each counted repeat written out, as RE2 holds them. */
+    private static final long MAX_SIZE = 100_000;
+
+    /** Few of a pattern's states are live at a character. */
+    private static final int STATES_PER_STEP = 16;
+
+    /** A count, an escape, a class, a setting of flags or a character. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|\\\\[pPx]\\{\\w*\\}|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?[a-zA-Z-]*\\)|.");
+
+    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u([0-9a-fA-F]{4})|.)");
+
+    private final Map<String, RegularExpression> compiled = new ConcurrentHashMap<>();
+    private final AtomicLong totalSize = new AtomicLong();
+
+    @Override
+    public RegularExpression getRegularExpression(String source) {
+        return compiled.computeIfAbsent(source, this::compile);
+    }
+
+    private RegularExpression compile(String source) {
+        String translated = withRe2Escapes(source);
+        long size = expandedSize(translated);
+        if (totalSize.addAndGet(size) > MAX_SIZE) {
+            throw Faults.ofDefinition("its patterns repeat too much; \"" + source + "\" passes the limit");
+        }
+        try {
+            Pattern pattern = Pattern.compile(translated);
+            return text -> {
+                Evaluation.spend(text.length() * size / STATES_PER_STEP);
+                return pattern.matcher(text).find();
+            };
+        } catch (PatternSyntaxException e) {
+            throw Faults.ofDefinition("the pattern \"" + Texts.cut(source, 100) + "\" is not RE2 syntax, which has no"
+                    + " lookaround, backreference or count over 1000 (" + e.getDescription() + ")");
+        }
+    }
+
+    /** RE2 spells a character's number in another way than JavaScript. */
+    private static String withRe2Escapes(String source) {
+        StringBuilder translated = new StringBuilder();
+        int copied = 0;
+        for (Matcher escape = ESCAPE.matcher(source); escape.find(); ) {
+            if (escape.group(1) != null) {
+                translated.append(source, copied, escape.start()).append("\\x{").append(escape.group(1)).append('}');
+                copied = escape.end();
+            }
+        }
+        return translated.append(source, copied, source.length()).toString();
+    }
+
+    /** Stops once it is past the limit. */
+    private static long expandedSize(String source) {
+        Deque<Long> groupStarts = new ArrayDeque<>();
+        long size = 1;
+        long atomStart = 0;
+        for (Matcher token = TOKEN.matcher(source); size <= MAX_SIZE && token.find(); ) {
+            if (token.group(1) != null) {
+                String most = Strings.isNullOrEmpty(token.group(2)) ? token.group(1) : token.group(2);
+                size += (size - atomStart) * Math.max(0, Integer.parseInt(most) - 1);
+                continue;
+            }
+            String text = token.group();
+            if (text.equals("(")) {
+                groupStarts.push(size);
+            } else if (text.equals(")") && !groupStarts.isEmpty()) {
+                atomStart = groupStarts.pop();
+            } else if (!"?*+".contains(text) && !text.equals("\\Q\\E") && !text.startsWith("(?")) {
+                atomStart = size;
+            }
+            size += text.startsWith("\\Q") ? text.length() : 1;
+        }
+        return size;
+    }
+}
