@@ -130,15 +130,17 @@ class BoundTopicsTest extends SharedCellTest {
         refused(lines("loop", "1"), Reason.TOO_LARGE);
     }
 
-    @Test
-    void aPublisherKeepsItsOrderAndGoesOnAfterARefusal() {
+    @Test void aPublisherLosesOnlyItsBadMessagesAndKeepsItsOrder() {
         try (Cellbus client = api.client()) {
             Publisher publisher = client.publisher("t");
             assertThat(assertThrows(CellbusException.class, () -> resultOf(publisher.publish(Message.json(BAD)))).reason()).isEqualTo(Reason.SCHEMA_VIOLATION);
 
-            List<CompletableFuture<Receipt>> receipts = IntStream.range(0, 50_000).mapToObj(n -> publisher.publish(Message.json(GOOD))).toList();
+List<CompletableFuture<Receipt>> receipts = IntStream.range(0, 50_000).mapToObj(n -> publisher.publish(Message.json(n % 9000 < 2 ? BAD : GOOD))).toList();
 
-            assertThat(receipts.stream().map(receipt -> resultOf(receipt).offset()).toList()).isEqualTo(LongStream.range(0, receipts.size()).boxed().toList());
+assertThat(assertThrows(CellbusException.class, publisher::flush)).hasMessageContaining("13 messages failed");
+assertThat(assertThrows(CellbusException.class, () -> resultOf(receipts.get(9001)))).hasMessageContaining("$.total");
+assertThat(receipts.stream().filter(receipt -> !receipt.isCompletedExceptionally()).map(receipt -> resultOf(receipt).offset()).toList()).isEqualTo(LongStream.range(0, receipts.size() - 12).boxed().toList());
+assertThat(api.count("t")).isEqualTo(receipts.size() - 12);
         }
     }
 }

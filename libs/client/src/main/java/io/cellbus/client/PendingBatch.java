@@ -3,20 +3,26 @@ package io.cellbus.client;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Message;
+import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.Outcome;
 import io.cellbus.api.v1.Stored;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch from its first message to its outcome. It takes messages until it is closed, and never changes after that,
- * so the event loop may then encode it and report its outcome without the publisher's lock.
+ * A batch from its first message to its outcome. It takes messages until it is closed, and only the event loop changes it after that,
+ * so that may then encode it and report its outcome without the publisher's lock.
  */
 final class PendingBatch {
     /** What a message's future and bookkeeping take, so that empty messages fill the buffer too. */
@@ -37,6 +43,12 @@ final class PendingBatch {
     private final Age age;
     private @Nullable BatchBuilder builder;
     private @Nullable Batch built;
+
+/** By position, the messages that broke the topic's schema; and the batch without them, which is then sent. */
+private final Map<Integer, CellbusException> excluded = new HashMap<>(0);
+
+private @Nullable Batch remainder;
+
     private Waiter[] waiters;
     private int[] indexes;
     private int count;
@@ -128,8 +140,21 @@ final class PendingBatch {
 
     /** Compresses and checksums on the first call only. */
     ByteString encode(Codec codec) {
-        return build(codec).bytes().toByteString();
-    }
+        return (remainder == null ? build(codec) : remainder).bytes().toByteString(); }
+
+/** Leaves out the messages that a refusal blames. False if it blames none or all, or an attempt may be stored. */
+boolean exclude(List<Outcome> outcomes) {
+if (maybeStored || outcomes.size() != count - excluded.size() || outcomes.stream().allMatch(Outcome::hasViolation) || outcomes.stream().noneMatch(Outcome::hasViolation)) { return false; }
+Batch whole = build(Codec.NONE);
+BatchBuilder rest = new BatchBuilder(recordBytes);
+Iterator<Outcome> next = outcomes.iterator();
+RecordReader record = whole.reader();
+for (int i = 0; record.next(); i++) {
+if (excluded.containsKey(i)) { continue; }
+Outcome outcome = next.next();
+if (outcome.hasViolation()) { excluded.put(i, Reason.SCHEMA_VIOLATION.because(outcome.getViolation())); } else { rest.add(record, 0); } }
+remainder = rest.build(whole.codec(), producer);
+return true; }
 
     private Batch build(Codec codec) {
         if (built == null) {
@@ -147,14 +172,20 @@ final class PendingBatch {
         }
     }
 
-    void reportStored(AppendResult result) {
-        boolean dense = result.getOffsetsCount() == 0;
-        for (int i = 0; i < count; i++) {
-            long offset = dense ? result.getFirstOffset() + i : result.getOffsets(i);
-            int partition = result.getPartitionsCount() == 0 ? lane.partition() : result.getPartitions(i);
-            waiters[i].stored(indexes[i], partition, offset, !dense && result.getDuplicates(i));
-        }
-    }
+    /** Passes on the failure of each excluded message that nobody is watching. */
+void reportStored(AppendResult result, java.util.function.Consumer<CellbusException> unwatched) {
+boolean dense = result.getOffsetsCount() == 0;
+int at = 0;
+for (int i = 0; i < count; i++) {
+CellbusException violation = remainder == null ? null : excluded.get(i);
+if (violation != null) {
+waiters[i].failed(indexes[i], violation);
+if (!waiters[i].watched()) { unwatched.accept(violation); }
+continue; }
+long offset = dense ? result.getFirstOffset() + at : result.getOffsets(at);
+int partition = result.getPartitionsCount() == 0 ? lane.partition() : result.getPartitions(at);
+waiters[i].stored(indexes[i], partition, offset, !dense && result.getDuplicates(at));
+at++; } }
 
     /** Returns how many of the messages nobody is watching. */
     int reportFailed(CellbusException failure) {

@@ -135,7 +135,7 @@ final class SendBuffer {
     }
 
     void reportStored(PendingBatch batch, AppendResult result) {
-        batch.reportStored(result);
+        batch.reportStored(result, violation -> refused(1, violation));
         release(batch);
     }
 

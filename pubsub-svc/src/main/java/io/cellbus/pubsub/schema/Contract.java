@@ -34,45 +34,46 @@ private final Schema latest;
 
     /** The caller has checked that the payload has its form. */
     public Message stamp(Message message) {
-        return message.tombstone()
-                ? message
-                : message.withSchemaVersion(check(message.schemaVersion(), message.form(), Region.of(message.payload())));
+        if (message.tombstone()) { return message; }
+        int version = versionFor(message.schemaVersion());
+        check(version, definitionOf(version), message.form(), Region.of(message.payload()));
+        return message.withSchemaVersion(version);
     }
 
     /** Gives back the same batch if all its records name their versions. */
     public CheckedBatch stamp(CheckedBatch checked) {
         Batch batch = checked.batch();
         BatchBuilder stamped = new BatchBuilder(batch.recordBytes() + STAMP_BYTES * batch.count());
+        Violations violations = new Violations(batch);
         boolean changed = false;
         for (RecordReader record = batch.reader(); record.next(); ) {
-            int version = record.isTombstone() ? record.schemaVersion() : check(record, stamped.count());
+            int version = record.isTombstone() ? record.schemaVersion() : versionFor(record.schemaVersion());
+            if (!record.isTombstone()) {
+                Definition definition = definitionOf(version);
+                try {
+                    check(version, definition, record.form(), new Region(record.array(), record.payloadStart(), record.payloadLength()));
+                } catch (CellbusException e) {
+                    violations.add(stamped.count(), e);
+                }
+            }
             changed |= version != record.schemaVersion();
             stamped.addStamped(record, version);
         }
-        if (!changed) {
-            return checked;
-        }
-        Limits.requireBytes("The batch, with its schema versions,", Batch.HEADER_BYTES + stamped.recordBytes(), Limits.BATCH_BYTES);
+        violations.throwIfAny();
+        if (!changed) { return checked; }
+        Limits.requireBytes("The batch, with its schema versions,", (long) Batch.HEADER_BYTES + stamped.recordBytes(), Limits.BATCH_BYTES);
         return CheckedBatch.trust(stamped.build(batch.codec(), batch.producer()));
     }
 
-    private int check(RecordReader record, int index) {
-        try {
-            return check(record.schemaVersion(), record.form(), new Region(record.array(), record.payloadStart(), record.payloadLength()));
-        } catch (CellbusException e) {
-            throw e.at("Record " + index + " of the batch");
-        }
-    }
+    private int versionFor(int named) { return named == 0 ? latest.getVersion() : named; }
 
-    /** Returns the version that the payload follows. */
-    private int check(int named, Form form, Region payload) {
-        int version = named == 0 ? latest.getVersion() : named;
-        Definition definition = definitions.computeIfAbsent(version, load);
+    private Definition definitionOf(int version) { return definitions.computeIfAbsent(version, load); }
+
+    private void check(int version, Definition definition, Form form, Region payload) {
         try {
             definition.validate(form, payload);
         } catch (CellbusException e) {
             throw e.at("Schema \"" + latest.getName() + "\", version " + version);
         }
-        return version;
     }
 }

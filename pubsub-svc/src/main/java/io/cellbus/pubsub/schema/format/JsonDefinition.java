@@ -37,8 +37,9 @@ final class JsonDefinition implements Definition {
     private static final List<Dialect> DRAFTS = Stream.of(
                     Dialects.getDraft202012(), Dialects.getDraft201909(), Dialects.getDraft7(), Dialects.getDraft6(), Dialects.getDraft4())
             .map(draft -> Dialect.builder(draft)
-                    .keywords(List.of(ExactKeyword.values()))
-                    .keywords(keywords -> keywords.keySet().removeAll(Set.of("contentEncoding", "contentMediaType", "notAllowed")))
+                    // The keywords of the vocabularies are listed one by one, so that some can be replaced.
+.keywords(draft.getKeywords().values()).keywords(List.of(ExactKeyword.values()))
+                    .keywords(keywords -> keywords.keySet().removeAll(Set.of("format", "contentEncoding", "contentMediaType", "notAllowed")))
                     .unknownKeywordFactory((keyword, context) -> new AnnotationKeyword(keyword))
                     .vocabularies(Map::clear)
                     .build())

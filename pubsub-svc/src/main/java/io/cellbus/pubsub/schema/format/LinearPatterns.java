@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.schema.format;
 
+import com.google.common.base.Strings;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;

@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.schema.format;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import com.google.protobuf.AnyProto;
 import com.google.protobuf.DescriptorProtos;

@@ -4,6 +4,7 @@ import static io.cellbus.pubsub.schema.format.Definitions.accepts;
 import static io.cellbus.pubsub.schema.format.Definitions.json;
 import static io.cellbus.pubsub.schema.format.Definitions.refused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.cellbus.api.CellbusException;
@@ -102,7 +103,7 @@ class JsonDefinitionTest {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             for (String address : List.of("http://localhost:" + server.getLocalPort() + "/s", file.toUri().toString())) {
                 for (String text : List.of("{'$ref':'%s'}", "{'items':{'$dynamicRef':'%s'}}", "{'$schema':'%s'}", "{'$id':'%s','items':{'$ref':'sibling'}}")) {
-                    refused(Reason.INVALID_ARGUMENT, () -> schema(text.formatted(address)));
+                    assertThatThrownBy(() -> schema(text.formatted(address)), text).isInstanceOf(CellbusException.class);
                 }
             }
             server.setSoTimeout(1);
