@@ -120,11 +120,15 @@ public final class Cellbus implements AutoCloseable {
         return latest(topic, io.cellbus.api.Message.utf8("key", key));
     }
 
-    public Schema putSchema(Schema schema) { return callAndWait(SchemaRpcs.PUT_SCHEMA, schema); }
+    public Schema putSchema(Schema schema) {
+        return callAndWait(SchemaRpcs.PUT_SCHEMA, schema);
+    }
 
-public Schema getSchema(String name) { return callAndWait(SchemaRpcs.GET_SCHEMA, named(name)); }
+    public Schema getSchema(String name) {
+        return callAndWait(SchemaRpcs.GET_SCHEMA, named(name));
+    }
 
-public Subscription putSubscription(Subscription subscription) {
+    public Subscription putSubscription(Subscription subscription) {
         return callAndWait(SubscriptionRpcs.PUT_SUBSCRIPTION, subscription);
     }
 

@@ -197,7 +197,9 @@ final class Outbox {
         if (failure.reason() == Reason.PARTITIONS_CHANGED) {
             partitionsKnown = false;
             batch.lane().ruleOutFrom(batch);
-        } else if (!failure.reason().retryable() && !batch.exclude(failure.problem().getResultsList())) { batch.lane().answered();
+        } else if (!failure.reason().retryable()
+                && !batch.exclude(failure.problem().getResultsList())) {
+            batch.lane().answered();
             giveUp(batch, failure, givenUp);
             return givenUp;
         }

@@ -44,10 +44,10 @@ final class PendingBatch {
     private @Nullable BatchBuilder builder;
     private @Nullable Batch built;
 
-/** By position, the messages that broke the topic's schema; and the batch without them, which is then sent. */
-private final Map<Integer, CellbusException> excluded = new HashMap<>(0);
+    /** By position, the messages that broke the topic's schema; and the batch without them, which is then sent. */
+    private final Map<Integer, CellbusException> excluded = new HashMap<>(0);
 
-private @Nullable Batch remainder;
+    private @Nullable Batch remainder;
 
     private Waiter[] waiters;
     private int[] indexes;
@@ -140,21 +140,35 @@ private @Nullable Batch remainder;
 
     /** Compresses and checksums on the first call only. */
     ByteString encode(Codec codec) {
-        return (remainder == null ? build(codec) : remainder).bytes().toByteString(); }
+        return (remainder == null ? build(codec) : remainder).bytes().toByteString();
+    }
 
-/** Leaves out the messages that a refusal blames. False if it blames none or all, or an attempt may be stored. */
-boolean exclude(List<Outcome> outcomes) {
-if (maybeStored || outcomes.size() != count - excluded.size() || outcomes.stream().allMatch(Outcome::hasViolation) || outcomes.stream().noneMatch(Outcome::hasViolation)) { return false; }
-Batch whole = build(Codec.NONE);
-BatchBuilder rest = new BatchBuilder(recordBytes);
-Iterator<Outcome> next = outcomes.iterator();
-RecordReader record = whole.reader();
-for (int i = 0; record.next(); i++) {
-if (excluded.containsKey(i)) { continue; }
-Outcome outcome = next.next();
-if (outcome.hasViolation()) { excluded.put(i, Reason.SCHEMA_VIOLATION.because(outcome.getViolation())); } else { rest.add(record, 0); } }
-remainder = rest.build(whole.codec(), producer);
-return true; }
+    /** Leaves out the messages that a refusal blames. False if it blames none or all, or an attempt may be stored. */
+    boolean exclude(List<Outcome> outcomes) {
+        if (maybeStored
+                || outcomes.size() != count - excluded.size()
+                || outcomes.stream().allMatch(Outcome::hasViolation)
+                || outcomes.stream().noneMatch(Outcome::hasViolation)) {
+            return false;
+        }
+        Batch whole = build(Codec.NONE);
+        BatchBuilder rest = new BatchBuilder(recordBytes);
+        Iterator<Outcome> next = outcomes.iterator();
+        RecordReader record = whole.reader();
+        for (int i = 0; record.next(); i++) {
+            if (excluded.containsKey(i)) {
+                continue;
+            }
+            Outcome outcome = next.next();
+            if (outcome.hasViolation()) {
+                excluded.put(i, Reason.SCHEMA_VIOLATION.because(outcome.getViolation()));
+            } else {
+                rest.add(record, 0);
+            }
+        }
+        remainder = rest.build(whole.codec(), producer);
+        return true;
+    }
 
     private Batch build(Codec codec) {
         if (built == null) {
@@ -173,19 +187,24 @@ return true; }
     }
 
     /** Passes on the failure of each excluded message that nobody is watching. */
-void reportStored(AppendResult result, java.util.function.Consumer<CellbusException> unwatched) {
-boolean dense = result.getOffsetsCount() == 0;
-int at = 0;
-for (int i = 0; i < count; i++) {
-CellbusException violation = remainder == null ? null : excluded.get(i);
-if (violation != null) {
-waiters[i].failed(indexes[i], violation);
-if (!waiters[i].watched()) { unwatched.accept(violation); }
-continue; }
-long offset = dense ? result.getFirstOffset() + at : result.getOffsets(at);
-int partition = result.getPartitionsCount() == 0 ? lane.partition() : result.getPartitions(at);
-waiters[i].stored(indexes[i], partition, offset, !dense && result.getDuplicates(at));
-at++; } }
+    void reportStored(AppendResult result, java.util.function.Consumer<CellbusException> unwatched) {
+        boolean dense = result.getOffsetsCount() == 0;
+        int at = 0;
+        for (int i = 0; i < count; i++) {
+            CellbusException violation = remainder == null ? null : excluded.get(i);
+            if (violation != null) {
+                waiters[i].failed(indexes[i], violation);
+                if (!waiters[i].watched()) {
+                    unwatched.accept(violation);
+                }
+                continue;
+            }
+            long offset = dense ? result.getFirstOffset() + at : result.getOffsets(at);
+            int partition = result.getPartitionsCount() == 0 ? lane.partition() : result.getPartitions(at);
+            waiters[i].stored(indexes[i], partition, offset, !dense && result.getDuplicates(at));
+            at++;
+        }
+    }
 
     /** Returns how many of the messages nobody is watching. */
     int reportFailed(CellbusException failure) {

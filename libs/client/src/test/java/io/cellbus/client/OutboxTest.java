@@ -172,7 +172,7 @@ class OutboxTest {
                 report(outbox.attemptFailed(
                         answer.batch(), new CellbusException(answer.result().getProblem())));
             } else if (outbox.stored(answer.batch())) {
-                answer.batch().reportStored(answer.result());
+                answer.batch().reportStored(answer.result(), violation -> {});
                 outbox.release(answer.batch());
             }
         }

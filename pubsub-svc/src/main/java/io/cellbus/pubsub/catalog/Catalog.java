@@ -48,7 +48,7 @@ public final class Catalog {
     public static final Kind<Workspace> WORKSPACE = new Kind<>("workspace", Workspace.getDefaultInstance());
     public static final Kind<Token> TOKEN = new Kind<>("token", Token.getDefaultInstance());
     public static final Kind<Schema> SCHEMA_KIND = new Kind<>("schema", Schema.getDefaultInstance());
-public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
+    public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
     public static final Kind<Subscription> SUBSCRIPTION = new Kind<>("subscription", Subscription.getDefaultInstance());
 
     private record Name(String workspace, String name) {}

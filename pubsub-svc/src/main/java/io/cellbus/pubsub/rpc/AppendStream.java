@@ -60,19 +60,20 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
     }
 
     private final Catalog catalog;
-private final Contracts contracts;
+    private final Contracts contracts;
     private final Replica<Broker> replica;
     private final Replies<AppendResponse> replies;
     private final Turns turns = new Turns();
 
-/** A partition's appends wait here for their schema's check, and hold up no others. An idle line is collected. */
-private final Map<LeaseKey, Turns> validating = new MapMaker().weakValues().makeMap();
+    /** A partition's appends wait here for their schema's check, and hold up no others. An idle line is collected. */
+    private final Map<LeaseKey, Turns> validating = new MapMaker().weakValues().makeMap();
 
     private final List<AppendResult> results = new ArrayList<>();
     private final List<Request> answered = new ArrayList<>();
     private long inflatedBytes;
 
-    AppendStream(Catalog catalog, Contracts contracts, Replica<Broker> replica, Replies<AppendResponse> replies) { this.contracts = contracts;
+    AppendStream(Catalog catalog, Contracts contracts, Replica<Broker> replica, Replies<AppendResponse> replies) {
+        this.contracts = contracts;
         this.catalog = catalog;
         this.replica = replica;
         this.replies = replies;
@@ -100,8 +101,12 @@ private final Map<LeaseKey, Turns> validating = new MapMaker().weakValues().make
                         List<CheckedBatch> batches = check(caller, topic, append, request);
                         return catalog.cachedWorkspace(workspace).compose(quotaHolder -> {
                             Future<AppendResult> stored = Contracts.binds(topic) && !caller.replica()
-? validate(topic, append.getPartition(), batches, stamped -> store(caller, quotaHolder, topic, append, stamped))
-: store(caller, quotaHolder, topic, append, batches);
+                                    ? validate(
+                                            topic,
+                                            append.getPartition(),
+                                            batches,
+                                            stamped -> store(caller, quotaHolder, topic, append, stamped))
+                                    : store(caller, quotaHolder, topic, append, batches);
                             queued.tryComplete();
                             return stored;
                         });
@@ -119,14 +124,25 @@ private final Map<LeaseKey, Turns> validating = new MapMaker().weakValues().make
         return queued.future().compose(done -> pauseIfDue());
     }
 
-    private Future<AppendResult> validate(Resource<Topic> topic, int partition, List<CheckedBatch> batches, Function<List<CheckedBatch>, Future<AppendResult>> store) {
-Promise<AppendResult> outcome = Promise.promise();
-validating.computeIfAbsent(Logs.key(topic, partition), key -> new Turns())
-.add(() -> contracts.apply(topic, contract -> batches.stream().map(contract::stamp).toList())
-.map(stamped -> store.apply(stamped).onComplete(outcome)).onFailure(outcome::fail));
-return outcome.future(); }
+    private Future<AppendResult> validate(
+            Resource<Topic> topic,
+            int partition,
+            List<CheckedBatch> batches,
+            Function<List<CheckedBatch>, Future<AppendResult>> store) {
+        Promise<AppendResult> outcome = Promise.promise();
+        validating
+                .computeIfAbsent(Logs.key(topic, partition), key -> new Turns())
+                .add(() -> contracts
+                        .apply(
+                                topic,
+                                contract ->
+                                        batches.stream().map(contract::stamp).toList())
+                        .map(stamped -> store.apply(stamped).onComplete(outcome))
+                        .onFailure(outcome::fail));
+        return outcome.future();
+    }
 
-private Future<AppendResult> store(
+    private Future<AppendResult> store(
             Caller caller,
             Resource<Workspace> workspace,
             Resource<Topic> topic,

@@ -33,14 +33,17 @@ import java.util.function.UnaryOperator;
 /** The ways into a topic: single messages as protobuf or JSON, and batches that a client built. */
 @Singleton
 final class PublishApi implements Api {
-/** A request's messages. A failure of the sink is given the message's place in the request. */
-private interface Source { void forEach(Consumer<Message> sink); }
+    /** A request's messages. A failure of the sink is given the message's place in the request. */
+    private interface Source {
+        void forEach(Consumer<Message> sink);
+    }
 
     private final Catalog catalog;
-private final Contracts contracts;
+    private final Contracts contracts;
     private final Replica<Broker> replica;
 
-    PublishApi(Catalog catalog, Contracts contracts, Replica<Broker> replica) { this.contracts = contracts;
+    PublishApi(Catalog catalog, Contracts contracts, Replica<Broker> replica) {
+        this.contracts = contracts;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -81,19 +84,27 @@ private final Contracts contracts;
     }
 
     private Future<Publication> store(Call call, PublishRequest target, int bytes, Source source) {
-call.caller().require(Action.PUBLISH, target.getTopic());
-return catalog.withTopic(target.getWorkspace(), target.getTopic(), topic -> {
-Future<Publication> gathered = Contracts.binds(topic)
- ? contracts.apply(topic, contract -> gather(topic, bytes, source, contract::stamp))
- : Future.succeededFuture(gather(topic, bytes, source, UnaryOperator.identity()));
-return gathered.compose(publication -> append(topic, publication)); }); }
+        call.caller().require(Action.PUBLISH, target.getTopic());
+        return catalog.withTopic(target.getWorkspace(), target.getTopic(), topic -> {
+            Future<Publication> gathered = Contracts.binds(topic)
+                    ? contracts.apply(topic, contract -> gather(topic, bytes, source, contract::stamp))
+                    : Future.succeededFuture(gather(topic, bytes, source, UnaryOperator.identity()));
+            return gathered.compose(publication -> append(topic, publication));
+        });
+    }
 
-private static Publication gather(Resource<Topic> topic, int bytes, Source source, UnaryOperator<Message> stamp) {
-Publication publication = new Publication(topic, bytes, Limits.HEADERS_BYTES);
-source.forEach(message -> publication.add(stamp.apply(message)));
-if (publication.size() == 0) { throw Reason.INVALID_ARGUMENT.because("There are no messages to publish."); }
-return publication.seal(); }
+    private static Publication gather(Resource<Topic> topic, int bytes, Source source, UnaryOperator<Message> stamp) {
+        Publication publication = new Publication(topic, bytes, Limits.HEADERS_BYTES);
+        source.forEach(message -> publication.add(stamp.apply(message)));
+        if (publication.size() == 0) {
+            throw Reason.INVALID_ARGUMENT.because("There are no messages to publish.");
+        }
+        return publication.seal();
+    }
 
-private Future<Publication> append(Resource<Topic> topic, Publication publication) {
-return catalog.cachedWorkspace(topic.workspace()).compose(workspace -> replica.run(broker -> broker.admission().admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs())))); }
+    private Future<Publication> append(Resource<Topic> topic, Publication publication) {
+        return catalog.cachedWorkspace(topic.workspace())
+                .compose(workspace -> replica.run(broker -> broker.admission()
+                        .admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs()))));
+    }
 }

@@ -38,7 +38,10 @@ final class SchemasApi implements Api {
     /** What one caller may know of a workspace's schemas. */
     private record View(Caller caller, ListMultimap<String, String> boundTopics) {
         List<String> topicsOf(String schema) {
-            return boundTopics.get(schema).stream().filter(caller::maySee).limit(TOPICS_SHOWN).toList();
+            return boundTopics.get(schema).stream()
+                    .filter(caller::maySee)
+                    .limit(TOPICS_SHOWN)
+                    .toList();
         }
 
         boolean shows(String schema) {
@@ -48,7 +51,9 @@ final class SchemasApi implements Api {
         Schema describe(Resource<Schema> schema) {
             return schema.spec().toBuilder()
                     .setEtag(schema.etag())
-                    .setStatus(SchemaStatus.newBuilder().setCreateTime(schema.createTime()).addAllTopics(topicsOf(schema.name())))
+                    .setStatus(SchemaStatus.newBuilder()
+                            .setCreateTime(schema.createTime())
+                            .addAllTopics(topicsOf(schema.name())))
                     .build();
         }
     }
@@ -73,12 +78,15 @@ final class SchemasApi implements Api {
 
     private Future<Schema> put(Call call, Schema request) {
         requireManage(call, request.getName());
-        return registry.put(request).compose(schema -> Failures.afterSaving(view(call, schema.workspace()).map(view -> view.describe(schema))));
+        return registry.put(request)
+                .compose(schema ->
+                        Failures.afterSaving(view(call, schema.workspace()).map(view -> view.describe(schema))));
     }
 
     private Future<Schema> get(Call call, GetRequest request) {
         return viewOf(call, request.getWorkspace(), request.getName())
-                .compose(view -> catalog.get(Catalog.SCHEMA_KIND, request.getWorkspace(), request.getName()).map(view::describe));
+                .compose(view -> catalog.get(Catalog.SCHEMA_KIND, request.getWorkspace(), request.getName())
+                        .map(view::describe));
     }
 
     private Future<Schema> getVersion(Call call, GetSchemaVersionRequest request) {
@@ -89,11 +97,15 @@ final class SchemasApi implements Api {
         return viewOf(call, request.getWorkspace(), request.getName())
                 .compose(view -> catalog.get(Catalog.SCHEMA_KIND, request.getWorkspace(), request.getName()))
                 .compose(schema -> registry.version(schema, version)
-                        .map(found -> found.orElseThrow(() -> Reason.NOT_FOUND.because("The schema's versions go from 1 to " + schema.spec().getVersion() + "."))));
+                        .map(found ->
+                                found.orElseThrow(() -> Reason.NOT_FOUND.because("The schema's versions go from 1 to "
+                                        + schema.spec().getVersion() + "."))));
     }
 
     private Future<SchemaPage> list(Call call, ListRequest request) {
-        ListRequest bounded = request.toBuilder().setPageSize(Math.min(request.getPageSize(), MAX_PAGE_SIZE)).build();
+        ListRequest bounded = request.toBuilder()
+                .setPageSize(Math.min(request.getPageSize(), MAX_PAGE_SIZE))
+                .build();
         return view(call, request.getWorkspace())
                 .compose(view -> catalog.page(Catalog.SCHEMA_KIND, bounded, schema -> view.shows(schema.name()))
                         .map(page -> SchemaPage.newBuilder()
@@ -104,12 +116,17 @@ final class SchemasApi implements Api {
 
     private Future<Empty> delete(Call call, DeleteRequest request) {
         requireManage(call, request.getName());
-        return view(call, request.getWorkspace()).compose(view -> catalog.delete(Catalog.SCHEMA_KIND, request, schema -> {
-            if (view.boundTopics().containsKey(schema.name())) {
-                String example = view.topicsOf(schema.name()).stream().findFirst().map(topic -> ", such as \"" + topic + "\"").orElse("");
-                throw Reason.WRONG_STATE.because("Topics are bound to the schema" + example + ". Unbind or delete them first.");
-            }
-        }));
+        return view(call, request.getWorkspace())
+                .compose(view -> catalog.delete(Catalog.SCHEMA_KIND, request, schema -> {
+                    if (view.boundTopics().containsKey(schema.name())) {
+                        String example = view.topicsOf(schema.name()).stream()
+                                .findFirst()
+                                .map(topic -> ", such as \"" + topic + "\"")
+                                .orElse("");
+                        throw Reason.WRONG_STATE.because(
+                                "Topics are bound to the schema" + example + ". Unbind or delete them first.");
+                    }
+                }));
     }
 
     private static void requireManage(Call call, String schema) {
@@ -127,7 +144,8 @@ final class SchemasApi implements Api {
         Names.requirePossible(Catalog.SCHEMA_KIND.name(), schema);
         return view(call, workspace).map(view -> {
             if (!view.shows(schema)) {
-                throw Reason.PERMISSION_DENIED.because("The token has no grant on that schema, or on a topic bound to it.");
+                throw Reason.PERMISSION_DENIED.because(
+                        "The token has no grant on that schema, or on a topic bound to it.");
             }
             return view;
         });

@@ -31,10 +31,11 @@ import java.util.List;
 @Singleton
 final class TopicsApi implements Api {
     private final Catalog catalog;
-private final SchemaRegistry schemas;
+    private final SchemaRegistry schemas;
     private final Replica<Broker> replica;
 
-    TopicsApi(Catalog catalog, SchemaRegistry schemas, Replica<Broker> replica) { this.schemas = schemas;
+    TopicsApi(Catalog catalog, SchemaRegistry schemas, Replica<Broker> replica) {
+        this.schemas = schemas;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -51,15 +52,24 @@ private final SchemaRegistry schemas;
     private Future<Topic> put(Call call, Topic request) {
         call.caller().require(Action.MANAGE, request.getName());
         Topic spec = TopicSpecs.complete(request);
-        return catalog.workspace(request.getWorkspace()).compose(workspace -> schemas.binding(spec, call.caller()).compose(binding -> catalog.store()
-                        .put(Catalog.TOPIC, workspace.name(), spec.getName(), spec.getEtag(), current -> {
-                            if (current.isEmpty()) {
-                                Names.requireChosen(Catalog.TOPIC.name(), spec.getName());
-                            }
-                            return new Draft<>(
-                                    current.map(topic -> TopicSpecs.changed(topic.spec(), spec))
-                                            .orElse(spec),
-                                    workspace.id()); }, binding)))
+        return catalog.workspace(request.getWorkspace())
+                .compose(workspace -> schemas.binding(spec, call.caller())
+                        .compose(binding -> catalog.store()
+                                .put(
+                                        Catalog.TOPIC,
+                                        workspace.name(),
+                                        spec.getName(),
+                                        spec.getEtag(),
+                                        current -> {
+                                            if (current.isEmpty()) {
+                                                Names.requireChosen(Catalog.TOPIC.name(), spec.getName());
+                                            }
+                                            return new Draft<>(
+                                                    current.map(topic -> TopicSpecs.changed(topic.spec(), spec))
+                                                            .orElse(spec),
+                                                    workspace.id());
+                                        },
+                                        binding)))
                 .compose(topic -> Failures.afterSaving(describe(topic, false)));
     }
 

@@ -21,9 +21,9 @@ import java.util.function.Function;
  */
 public final class Contract {
     /** The field, its length, and the longer mask. */
-private static final int STAMP_BYTES = 6;
+    private static final int STAMP_BYTES = 6;
 
-private final Schema latest;
+    private final Schema latest;
     private final Function<Integer, Definition> load;
     private final Map<Integer, Definition> definitions = new HashMap<>();
 
@@ -34,7 +34,9 @@ private final Schema latest;
 
     /** The caller has checked that the payload has its form. */
     public Message stamp(Message message) {
-        if (message.tombstone()) { return message; }
+        if (message.tombstone()) {
+            return message;
+        }
         int version = versionFor(message.schemaVersion());
         check(version, definitionOf(version), message.form(), Region.of(message.payload()));
         return message.withSchemaVersion(version);
@@ -51,7 +53,11 @@ private final Schema latest;
             if (!record.isTombstone()) {
                 Definition definition = definitionOf(version);
                 try {
-                    check(version, definition, record.form(), new Region(record.array(), record.payloadStart(), record.payloadLength()));
+                    check(
+                            version,
+                            definition,
+                            record.form(),
+                            new Region(record.array(), record.payloadStart(), record.payloadLength()));
                 } catch (CellbusException e) {
                     violations.add(stamped.count(), e);
                 }
@@ -60,14 +66,23 @@ private final Schema latest;
             stamped.addStamped(record, version);
         }
         violations.throwIfAny();
-        if (!changed) { return checked; }
-        Limits.requireBytes("The batch, with its schema versions,", (long) Batch.HEADER_BYTES + stamped.recordBytes(), Limits.BATCH_BYTES);
+        if (!changed) {
+            return checked;
+        }
+        Limits.requireBytes(
+                "The batch, with its schema versions,",
+                (long) Batch.HEADER_BYTES + stamped.recordBytes(),
+                Limits.BATCH_BYTES);
         return CheckedBatch.trust(stamped.build(batch.codec(), batch.producer()));
     }
 
-    private int versionFor(int named) { return named == 0 ? latest.getVersion() : named; }
+    private int versionFor(int named) {
+        return named == 0 ? latest.getVersion() : named;
+    }
 
-    private Definition definitionOf(int version) { return definitions.computeIfAbsent(version, load); }
+    private Definition definitionOf(int version) {
+        return definitions.computeIfAbsent(version, load);
+    }
 
     private void check(int version, Definition definition, Form form, Region payload) {
         try {

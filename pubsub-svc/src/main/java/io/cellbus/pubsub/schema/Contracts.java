@@ -42,8 +42,12 @@ public final class Contracts {
             .build();
 
     /** More than the cores, so that a short check need not wait for long ones. */
-    private final SchemaThreads threads = new SchemaThreads("validation", Math.clamp(
-            Runtime.getRuntime().maxMemory() / HEAP_PER_THREAD, 2, 2 * Runtime.getRuntime().availableProcessors()));
+    private final SchemaThreads threads = new SchemaThreads(
+            "validation",
+            Math.clamp(
+                    Runtime.getRuntime().maxMemory() / HEAP_PER_THREAD,
+                    2,
+                    2 * Runtime.getRuntime().availableProcessors()));
 
     Contracts(Catalog catalog, SchemaRegistry registry) {
         this.catalog = catalog;
@@ -58,8 +62,11 @@ public final class Contracts {
     /** Runs work with a bound topic's contract on a thread for that, and answers on the caller's context. */
     public <T> Future<T> apply(Resource<Topic> topic, Function<Contract, T> work) {
         String name = topic.spec().getSchema();
-        return schemas.get(new Name(topic.workspace(), name), () -> catalog.get(Catalog.SCHEMA_KIND, topic.workspace(), name))
-                .compose(schema -> threads.run(() -> work.apply(new Contract(schema.spec(), version -> definition(schema, version)))));
+        return schemas.get(
+                        new Name(topic.workspace(), name),
+                        () -> catalog.get(Catalog.SCHEMA_KIND, topic.workspace(), name))
+                .compose(schema -> threads.run(
+                        () -> work.apply(new Contract(schema.spec(), version -> definition(schema, version)))));
     }
 
     private Definition definition(Resource<Schema> schema, int version) {
@@ -69,7 +76,8 @@ public final class Contracts {
             Schema spec = version == schema.spec().getVersion()
                     ? schema.spec()
                     : Futures.await(registry.version(schema, version))
-                            .orElseThrow(() -> Reason.SCHEMA_VIOLATION.because("The schema \"" + schema.name() + "\" has no version " + version + "."));
+                            .orElseThrow(() -> Reason.SCHEMA_VIOLATION.because(
+                                    "The schema \"" + schema.name() + "\" has no version " + version + "."));
             known = new Compiled(Definition.compile(spec), spec.getDefinition().length());
             compiled.put(key, known);
         }

@@ -16,7 +16,8 @@ final class Evolution {
 
     /** @param earlier newest first */
     static void requireAllowed(Schema next, List<Schema> earlier) {
-        long bytes = next.getSerializedSize() + earlier.stream().mapToLong(Schema::getSerializedSize).sum();
+        long bytes = next.getSerializedSize()
+                + earlier.stream().mapToLong(Schema::getSerializedSize).sum();
         if (earlier.size() >= MAX_VERSIONS || bytes > MAX_TOTAL_BYTES) {
             throw Reason.TOO_LARGE.because("A schema has at most " + MAX_VERSIONS + " versions, of " + MAX_TOTAL_BYTES
                     + " bytes in all. Start another schema.");
@@ -30,10 +31,18 @@ final class Evolution {
             }
             Definition old = Definition.compile(version);
             if (backward) {
-                requireReads(proposed, old, "The new definition (the reader) cannot read messages of version " + version.getVersion() + " (the writer).");
+                requireReads(
+                        proposed,
+                        old,
+                        "The new definition (the reader) cannot read messages of version " + version.getVersion()
+                                + " (the writer).");
             }
             if (forward) {
-                requireReads(old, proposed, "Version " + version.getVersion() + " (the reader) cannot read messages of the new definition (the writer).");
+                requireReads(
+                        old,
+                        proposed,
+                        "Version " + version.getVersion()
+                                + " (the reader) cannot read messages of the new definition (the writer).");
             }
             // A version that made no promise may have broken with all before it.
             backward &= promises(version, Schema.Compatibility.BACKWARD);
@@ -53,7 +62,8 @@ final class Evolution {
             broken = Optional.of("They nest too deeply to be compared.");
         }
         if (broken.isPresent()) {
-            throw Reason.INCOMPATIBLE_SCHEMA.because(otherwise + " " + broken.get() + " Change that, or set compatibility to NONE.");
+            throw Reason.INCOMPATIBLE_SCHEMA.because(
+                    otherwise + " " + broken.get() + " Change that, or set compatibility to NONE.");
         }
     }
 }

@@ -42,24 +42,32 @@ public final class SchemaRegistry {
 
     public Future<Resource<Schema>> put(Schema requested) {
         Schema spec = SchemaSpecs.complete(requested);
-        return catalog.workspace(spec.getWorkspace()).compose(workspace -> put(workspace, spec, requested.getEtag(), TRIES));
+        return catalog.workspace(spec.getWorkspace())
+                .compose(workspace -> put(workspace, spec, requested.getEtag(), TRIES));
     }
 
     private Future<Resource<Schema>> put(Resource<Workspace> workspace, Schema spec, String etag, int tries) {
         return catalog.store()
                 .find(Catalog.SCHEMA_KIND, workspace.name(), spec.getName())
-                .compose(seen -> versionFor(spec, seen).compose(version -> catalog.store().put(
-                        Catalog.SCHEMA_KIND,
-                        workspace.name(),
-                        spec.getName(),
-                        etag,
-                        current -> {
-                            if (!current.map(Resource::etag).equals(seen.map(Resource::etag))) {
-                                throw Reason.ETAG_MISMATCH.because("Others are changing the schema too. Try again.");
-                            }
-                            return new Draft<>(spec.toBuilder().setVersion(version).build(), workspace.id());
-                        },
-                        SchemaRegistry::keepVersion)))
+                .compose(seen -> versionFor(spec, seen)
+                        .compose(version -> catalog.store()
+                                .put(
+                                        Catalog.SCHEMA_KIND,
+                                        workspace.name(),
+                                        spec.getName(),
+                                        etag,
+                                        current -> {
+                                            if (!current.map(Resource::etag).equals(seen.map(Resource::etag))) {
+                                                throw Reason.ETAG_MISMATCH.because(
+                                                        "Others are changing the schema too. Try again.");
+                                            }
+                                            return new Draft<>(
+                                                    spec.toBuilder()
+                                                            .setVersion(version)
+                                                            .build(),
+                                                    workspace.id());
+                                        },
+                                        SchemaRegistry::keepVersion)))
                 .recover(failure -> etag.isEmpty() && tries > 1 && CellbusException.is(failure, Reason.ETAG_MISMATCH)
                         ? put(workspace, spec, etag, tries - 1)
                         : Future.failedFuture(failure));
@@ -94,11 +102,18 @@ public final class SchemaRegistry {
 
     /** Newest first. */
     private Future<List<Schema>> versions(Resource<Schema> schema, int first, int last) {
-        return replica.query("SELECT spec, created FROM pubsub.schema_version WHERE schema = $1 AND version BETWEEN $2 AND $3 ORDER BY version DESC",
+        return replica.query(
+                        "SELECT spec, created FROM pubsub.schema_version WHERE schema = $1 AND version BETWEEN $2 AND $3 ORDER BY version DESC",
                         Tuple.of(schema.id(), first, last))
                 .map(rows -> Streams.stream(rows)
-                        .map(row -> Frames.decode(Schema.getDefaultInstance(), row.getBuffer(0).getBytes()).toBuilder()
-                                .setStatus(SchemaStatus.newBuilder().setCreateTime(Timestamps.fromMillis(row.getOffsetDateTime(1).toInstant().toEpochMilli())))
+                        .map(row -> Frames.decode(
+                                        Schema.getDefaultInstance(),
+                                        row.getBuffer(0).getBytes())
+                                .toBuilder()
+                                .setStatus(SchemaStatus.newBuilder()
+                                        .setCreateTime(Timestamps.fromMillis(row.getOffsetDateTime(1)
+                                                .toInstant()
+                                                .toEpochMilli())))
                                 .build())
                         .toList());
     }
@@ -106,23 +121,30 @@ public final class SchemaRegistry {
     /** What records, with a topic that is saved, which schema it names. */
     public Future<Function<Resource<Topic>, List<Statement>>> binding(Topic topic, Caller caller) {
         if (topic.getSchema().isEmpty()) {
-            return Future.succeededFuture(saved -> List.of(new Statement("DELETE FROM pubsub.schema_binding WHERE topic = ?1", List.of(saved.id()))));
+            return Future.succeededFuture(saved ->
+                    List.of(new Statement("DELETE FROM pubsub.schema_binding WHERE topic = ?1", List.of(saved.id()))));
         }
-        return requireMayBind(topic, caller).compose(allowed -> catalog.get(Catalog.SCHEMA_KIND, topic.getWorkspace(), topic.getSchema()))
+        return requireMayBind(topic, caller)
+                .compose(allowed -> catalog.get(Catalog.SCHEMA_KIND, topic.getWorkspace(), topic.getSchema()))
                 .map(schema -> saved -> List.of(new Statement(
                         "INSERT INTO pubsub.schema_binding VALUES (?1, ?2) ON CONFLICT (topic) DO UPDATE SET schema = excluded.schema",
                         List.of(saved.id(), schema.id()))));
     }
 
     /** Binding shows the schema to the topic's users, so it takes a grant on the schema. Keeping a binding does not. */
-private Future<?> requireMayBind(Topic topic, Caller caller) {
-Names.requirePossible(Catalog.SCHEMA_KIND.name(), topic.getSchema());
-if (caller.maySee(topic.getSchema())) { return Future.succeededFuture(); }
-return catalog.store().find(Catalog.TOPIC, topic.getWorkspace(), topic.getName())
-.map(current -> current.filter(known -> known.spec().getSchema().equals(topic.getSchema()))
-.orElseThrow(() -> Reason.PERMISSION_DENIED.because("The token has no grant that matches the schema's name."))); }
+    private Future<?> requireMayBind(Topic topic, Caller caller) {
+        Names.requirePossible(Catalog.SCHEMA_KIND.name(), topic.getSchema());
+        if (caller.maySee(topic.getSchema())) {
+            return Future.succeededFuture();
+        }
+        return catalog.store()
+                .find(Catalog.TOPIC, topic.getWorkspace(), topic.getName())
+                .map(current -> current.filter(known -> known.spec().getSchema().equals(topic.getSchema()))
+                        .orElseThrow(() -> Reason.PERMISSION_DENIED.because(
+                                "The token has no grant that matches the schema's name.")));
+    }
 
-/** The names of the bound topics in order, by the name of their schema. */
+    /** The names of the bound topics in order, by the name of their schema. */
     public Future<ListMultimap<String, String>> boundTopics(String workspace) {
         Names.requirePossible(Catalog.WORKSPACE.name(), workspace);
         return replica.query("""
@@ -131,6 +153,8 @@ return catalog.store().find(Catalog.TOPIC, topic.getWorkspace(), topic.getName()
                         JOIN pubsub.resource t ON t.id = b.topic
                         WHERE s.workspace = $1 AND s.kind = 'schema' ORDER BY 2
                         """, Tuple.of(workspace))
-                .map(rows -> Streams.stream(rows).collect(ImmutableListMultimap.toImmutableListMultimap(row -> row.getString(0), row -> row.getString(1))));
+                .map(rows -> Streams.stream(rows)
+                        .collect(ImmutableListMultimap.toImmutableListMultimap(
+                                row -> row.getString(0), row -> row.getString(1))));
     }
 }

@@ -22,7 +22,10 @@ public final class SchemaSpecs {
         Names.requireChosen(Catalog.SCHEMA_KIND.name(), requested.getName());
         Schema schema = Specs.withDefaults(requested, DEFAULTS);
         Limits.requireBytes("The definition", schema.getDefinitionBytes().size(), Limits.SCHEMA_BYTES);
-        String definition = CharMatcher.is('\uFEFF').trimLeadingFrom(schema.getDefinition()).replace("\r\n", "\n").strip();
+        String definition = CharMatcher.is('\uFEFF')
+                .trimLeadingFrom(schema.getDefinition())
+                .replace("\r\n", "\n")
+                .strip();
         if (definition.isEmpty()) {
             throw Reason.INVALID_ARGUMENT.because("definition is missing. Give the schema's text, as a string.");
         }
@@ -32,10 +35,15 @@ public final class SchemaSpecs {
         if (!schema.getMessageType().isEmpty() && schema.getType() != Schema.Type.PROTOBUF) {
             throw Reason.INVALID_ARGUMENT.because("messageType is only for a schema of type PROTOBUF.");
         }
-        return schema.toBuilder().setDefinition(definition).clearEtag().clearStatus().build();
+        return schema.toBuilder()
+                .setDefinition(definition)
+                .clearEtag()
+                .clearStatus()
+                .build();
     }
 
     static boolean defineTheSame(Schema one, Schema other) {
-        return one.getDefinition().equals(other.getDefinition()) && one.getMessageType().equals(other.getMessageType());
+        return one.getDefinition().equals(other.getDefinition())
+                && one.getMessageType().equals(other.getMessageType());
     }
 }

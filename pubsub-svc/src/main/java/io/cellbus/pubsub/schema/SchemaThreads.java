@@ -17,8 +17,17 @@ final class SchemaThreads {
     private final ThreadPoolExecutor threads;
 
     SchemaThreads(String name, int count) {
-        threads = new ThreadPoolExecutor(count, count, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(),
-                Thread.ofPlatform().daemon().stackSize(STACK_BYTES).name("cellbus-" + name + "-", 0).factory());
+        threads = new ThreadPoolExecutor(
+                count,
+                count,
+                1,
+                TimeUnit.MINUTES,
+                new LinkedBlockingQueue<>(),
+                Thread.ofPlatform()
+                        .daemon()
+                        .stackSize(STACK_BYTES)
+                        .name("cellbus-" + name + "-", 0)
+                        .factory());
         threads.allowCoreThreadTimeOut(true);
     }
 

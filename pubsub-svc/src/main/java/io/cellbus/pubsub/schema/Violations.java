@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class Violations {
     private static final int MAX_EXPLAINED = 100;
 
-    private static final Outcome BLAMELESS = Outcome.newBuilder().setStored(Stored.NO).build();
-    private static final Outcome UNEXPLAINED = BLAMELESS.toBuilder().setViolation("It breaks the schema, like many before it.").build();
+    private static final Outcome BLAMELESS =
+            Outcome.newBuilder().setStored(Stored.NO).build();
+    private static final Outcome UNEXPLAINED = BLAMELESS.toBuilder()
+            .setViolation("It breaks the schema, like many before it.")
+            .build();
 
     private final Batch batch;
     private Problem.@Nullable Builder problem;
@@ -31,7 +34,13 @@ final class Violations {
             }
             problem = first.problem().toBuilder().addAllResults(Collections.nCopies(batch.count(), BLAMELESS));
         }
-        problem.setResults(index, explained++ < MAX_EXPLAINED ? BLAMELESS.toBuilder().setViolation(violation.problem().getDetail()).build() : UNEXPLAINED);
+        problem.setResults(
+                index,
+                explained++ < MAX_EXPLAINED
+                        ? BLAMELESS.toBuilder()
+                                .setViolation(violation.problem().getDetail())
+                                .build()
+                        : UNEXPLAINED);
     }
 
     void throwIfAny() {

@@ -83,14 +83,20 @@ public final class ResourceStore<R extends ResourceRow> {
             String name,
             String etag,
             Function<Optional<Resource<T>>, Draft<T>> decide) {
-return put(kind, workspace, name, etag, decide, saved -> List.of()); }
+        return put(kind, workspace, name, etag, decide, saved -> List.of());
+    }
 
-/** Also runs statements about the saved resource, in the same transaction. */
-public <T extends Message> Future<Resource<T>> put(Kind<T> kind, String workspace, String name, String etag,
-Function<Optional<Resource<T>>, Draft<T>> decide, Function<Resource<T>, List<Statement>> alongside) {
+    /** Also runs statements about the saved resource, in the same transaction. */
+    public <T extends Message> Future<Resource<T>> put(
+            Kind<T> kind,
+            String workspace,
+            String name,
+            String etag,
+            Function<Optional<Resource<T>>, Draft<T>> decide,
+            Function<Resource<T>, List<Statement>> alongside) {
         Names.requirePossible(kind.name(), name);
-        Function<Mutiny.Session, Uni<Saved<T>>> save =
-                session -> locked(session, kind, workspace, name, etag).chain(row -> {
+        Function<Mutiny.Session, Uni<Saved<T>>> save = session -> locked(session, kind, workspace, name, etag)
+                .chain(row -> {
                     Draft<T> draft = decide.apply(Optional.ofNullable(row).map(found -> found.as(kind)));
                     if (row == null) {
                         R created = newRow.get();
@@ -99,7 +105,9 @@ Function<Optional<Resource<T>>, Draft<T>> decide, Function<Resource<T>, List<Sta
                     }
                     boolean updated = row.update(draft);
                     return (updated ? countChange(session) : Uni.createFrom().voidItem())
-                            .replaceWith(new Saved<>(row.as(kind), updated)); }).call(saved -> execute(session, alongside.apply(saved.resource())));
+                            .replaceWith(new Saved<>(row.as(kind), updated));
+                })
+                .call(saved -> execute(session, alongside.apply(saved.resource())));
         // Of two that create the same name at once, the loser finds the winner's row at its second try.
         return write(save)
                 .recover(failure -> Database.isDuplicate(failure) ? write(save) : Future.failedFuture(failure))
@@ -157,14 +165,18 @@ Function<Optional<Resource<T>>, Draft<T>> decide, Function<Resource<T>, List<Sta
     }
 
     private static Uni<?> execute(Mutiny.Session session, List<Statement> statements) {
-Uni<?> done = session.flush();
-for (Statement statement : statements) {
-Mutiny.Query<?> query = session.createNativeQuery(statement.sql());
-for (int i = 0; i < statement.parameters().size(); i++) { query.setParameter(i + 1, statement.parameters().get(i)); }
-done = done.chain(query::executeUpdate); }
-return done; }
+        Uni<?> done = session.flush();
+        for (Statement statement : statements) {
+            Mutiny.Query<?> query = session.createNativeQuery(statement.sql());
+            for (int i = 0; i < statement.parameters().size(); i++) {
+                query.setParameter(i + 1, statement.parameters().get(i));
+            }
+            done = done.chain(query::executeUpdate);
+        }
+        return done;
+    }
 
-private Uni<Void> countChange(Mutiny.Session session) {
+    private Uni<Void> countChange(Mutiny.Session session) {
         return session.createNativeQuery("UPDATE " + schema + ".catalog SET version = version + 1")
                 .executeUpdate()
                 .replaceWithVoid();

@@ -18,7 +18,10 @@ final class AvroCompatibility {
     private AvroCompatibility() {}
 
     static Optional<String> firstBreak(Schema writer, Schema reader) {
-        return SchemaCompatibility.checkReaderWriterCompatibility(reader, writer).getResult().getIncompatibilities().stream()
+        return SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
+                .getResult()
+                .getIncompatibilities()
+                .stream()
                 .findFirst()
                 .map(broken -> Faults.at(pathOf(broken.getLocation(), reader), causeOf(broken)))
                 .or(() -> changedMeaning(writer, reader, Faults.ROOT, new HashSet<>()));
@@ -28,7 +31,8 @@ final class AvroCompatibility {
         return switch (broken.getType()) {
             case READER_FIELD_MISSING_DEFAULT_VALUE -> "the writer lacks the field, and the reader gives it no default";
             case MISSING_ENUM_SYMBOLS -> "the reader lacks the symbols " + broken.getMessage() + ", and has no default";
-            case NAME_MISMATCH -> "the reader has no name or alias " + broken.getWriterFragment().getFullName();
+            case NAME_MISMATCH ->
+                "the reader has no name or alias " + broken.getWriterFragment().getFullName();
             case FIXED_SIZE_MISMATCH, TYPE_MISMATCH, MISSING_UNION_BRANCH -> broken.getMessage();
         };
     }
@@ -52,7 +56,8 @@ final class AvroCompatibility {
         return path.toString();
     }
 
-    private static Optional<String> changedMeaning(Schema writer, Schema reader, String path, Set<List<String>> records) {
+    private static Optional<String> changedMeaning(
+            Schema writer, Schema reader, String path, Set<List<String>> records) {
         if (writer.isUnion() || reader.isUnion()) {
             return branches(writer)
                     .flatMap(written -> branches(reader)
@@ -62,19 +67,25 @@ final class AvroCompatibility {
         }
         LogicalType written = writer.getLogicalType();
         LogicalType read = reader.getLogicalType();
-        if (written != null && read != null && !(written.getName().equals(read.getName()) && (!(read instanceof LogicalTypes.Decimal) || read.equals(written)))) {
+        if (written != null
+                && read != null
+                && !(written.getName().equals(read.getName())
+                        && (!(read instanceof LogicalTypes.Decimal) || read.equals(written)))) {
             return Optional.of(Faults.at(path, "the writer's " + writer + " would be misread as " + reader));
         }
         return switch (reader.getType()) {
             case ARRAY -> changedMeaning(writer.getElementType(), reader.getElementType(), path, records);
             case MAP -> changedMeaning(writer.getValueType(), reader.getValueType(), path, records);
-            case RECORD -> !records.add(List.of(writer.getFullName(), reader.getFullName()))
-                    ? Optional.empty()
-                    : reader.getFields().stream()
-                            .flatMap(field -> Optional.ofNullable(SchemaCompatibility.lookupWriterField(writer, field))
-                                    .flatMap(source -> changedMeaning(source.schema(), field.schema(), path + "." + field.name(), records))
-                                    .stream())
-                            .findFirst();
+            case RECORD ->
+                !records.add(List.of(writer.getFullName(), reader.getFullName()))
+                        ? Optional.empty()
+                        : reader.getFields().stream()
+                                .flatMap(field -> Optional.ofNullable(
+                                        SchemaCompatibility.lookupWriterField(writer, field))
+                                        .flatMap(source -> changedMeaning(
+                                                source.schema(), field.schema(), path + "." + field.name(), records))
+                                        .stream())
+                                .findFirst();
             default -> Optional.empty();
         };
     }

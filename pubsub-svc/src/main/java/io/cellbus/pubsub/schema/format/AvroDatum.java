@@ -101,7 +101,9 @@ final class AvroDatum {
     /** Returns where the bytes start. */
     private int skip(long length) throws IOException {
         int start = position();
-        require(length >= 0 && length <= payload.end() - start, "its length is negative, or runs past the payload's end");
+        require(
+                length >= 0 && length <= payload.end() - start,
+                "its length is negative, or runs past the payload's end");
         decoder.skipFixed((int) length);
         return start;
     }

@@ -34,7 +34,8 @@ final class AvroDefinition implements Definition {
             case MAP -> List.of(type.getValueType());
             default -> List.of();
         };
-        long total = 1 + parts.stream().mapToLong(part -> expandedSize(part, known)).sum();
+        long total =
+                1 + parts.stream().mapToLong(part -> expandedSize(part, known)).sum();
         if (total > MAX_EXPANDED_TYPES) {
             throw Faults.ofDefinition("written out, it has more than " + MAX_EXPANDED_TYPES + " types");
         }

@@ -16,7 +16,8 @@ public sealed interface Definition permits JsonDefinition, AvroDefinition, Proto
             return switch (spec.getType()) {
                 case JSON_SCHEMA -> new JsonDefinition(spec.getDefinition());
                 case AVRO -> new AvroDefinition(spec.getDefinition());
-                case PROTOBUF -> new ProtobufDefinition(ProtoSource.messageOf(spec.getDefinition(), spec.getMessageType()));
+                case PROTOBUF ->
+                    new ProtobufDefinition(ProtoSource.messageOf(spec.getDefinition(), spec.getMessageType()));
                 default -> throw Reason.INVALID_ARGUMENT.because("type must be JSON_SCHEMA, AVRO or PROTOBUF.");
             };
         } catch (CellbusException e) {

@@ -37,7 +37,8 @@ final class Evaluation extends ExecutionContext {
     /** None if the value is valid. */
     static List<Error> errors(com.networknt.schema.Schema schema, JsonNode value, int bytes) {
         Effort effort = new Effort(bytes);
-        return ScopedValue.where(CURRENT, effort).call(() -> schema.validate(new Evaluation(effort), value, OutputFormat.DEFAULT));
+        return ScopedValue.where(CURRENT, effort)
+                .call(() -> schema.validate(new Evaluation(effort), value, OutputFormat.DEFAULT));
     }
 
     static void spend(long steps) {

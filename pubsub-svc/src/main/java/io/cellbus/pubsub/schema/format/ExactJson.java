@@ -52,13 +52,17 @@ final class ExactJson {
 
     private static final ObjectReader PAYLOADS = mapper(Limits.JSON_DEPTH).reader();
     private static final ObjectReader DEFINITIONS = mapper(Limits.SCHEMA_DEPTH).reader();
-    private static final ObjectWriter SORTED = mapper(Limits.JSON_DEPTH).writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+    private static final ObjectWriter SORTED =
+            mapper(Limits.JSON_DEPTH).writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
     private ExactJson() {}
 
     private static JsonMapper mapper(int depth) {
         JsonFactory json = Payloads.strictJson(depth, MAX_TOKENS);
-        json.setStreamReadConstraints(json.streamReadConstraints().rebuild().maxNumberLength(MAX_DIGITS).build());
+        json.setStreamReadConstraints(json.streamReadConstraints()
+                .rebuild()
+                .maxNumberLength(MAX_DIGITS)
+                .build());
         return JsonMapper.builder(json)
                 .nodeFactory(new CanonicalNumbers())
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -78,11 +82,13 @@ final class ExactJson {
         return read(PAYLOADS, "The payload", bytes, cause -> Faults.ofPayload(Faults.ROOT, cause));
     }
 
-    private static JsonNode read(ObjectReader reader, String what, Region bytes, Function<String, CellbusException> fault) {
+    private static JsonNode read(
+            ObjectReader reader, String what, Region bytes, Function<String, CellbusException> fault) {
         try {
             return reader.readTree(bytes.array(), bytes.start(), bytes.length());
         } catch (MismatchedInputException e) {
-            throw fault.apply("the name at " + ((JsonParser) e.getProcessor()).getParsingContext().pathAsPointer() + " is given twice");
+            throw fault.apply("the name at "
+                    + ((JsonParser) e.getProcessor()).getParsingContext().pathAsPointer() + " is given twice");
         } catch (NumberFormatException e) {
             throw Reason.TOO_LARGE.because("A number's exponent is too large.", e);
         } catch (IOException e) {

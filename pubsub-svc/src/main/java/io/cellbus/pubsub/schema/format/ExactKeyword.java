@@ -25,10 +25,12 @@ enum ExactKeyword implements Keyword {
         boolean holds(JsonNode unique, JsonNode value) {
             // Unlike nodes, strings whose hashes collide are still found quickly.
             Set<String> seen = new HashSet<>();
-            return !unique.booleanValue() || !value.isArray() || value.valueStream().map(ExactJson::canonical).allMatch(item -> {
-                Evaluation.spend(item.length());
-                return seen.add(item);
-            });
+            return !unique.booleanValue()
+                    || !value.isArray()
+                    || value.valueStream().map(ExactJson::canonical).allMatch(item -> {
+                        Evaluation.spend(item.length());
+                        return seen.add(item);
+                    });
         }
     };
 
@@ -41,8 +43,14 @@ enum ExactKeyword implements Keyword {
     abstract boolean holds(JsonNode setting, JsonNode value);
 
     static boolean divides(JsonNode divisor, JsonNode number) {
-        int scale = Math.max(divisor.decimalValue().scale(), number.decimalValue().scale());
-        return number.decimalValue().setScale(scale).unscaledValue().remainder(divisor.decimalValue().setScale(scale).unscaledValue()).signum() == 0;
+        int scale =
+                Math.max(divisor.decimalValue().scale(), number.decimalValue().scale());
+        return number.decimalValue()
+                        .setScale(scale)
+                        .unscaledValue()
+                        .remainder(divisor.decimalValue().setScale(scale).unscaledValue())
+                        .signum()
+                == 0;
     }
 
     @Override
@@ -51,7 +59,8 @@ enum ExactKeyword implements Keyword {
     }
 
     @Override
-    public KeywordValidator newValidator(SchemaLocation location, JsonNode setting, Schema parent, SchemaContext context) {
+    public KeywordValidator newValidator(
+            SchemaLocation location, JsonNode setting, Schema parent, SchemaContext context) {
         return new BaseKeywordValidator(this, setting, location, parent, context) {
             @Override
             public void validate(ExecutionContext execution, JsonNode value, JsonNode root, NodePath path) {

@@ -19,26 +19,33 @@ final class JsonBounds {
         String exclusive = inward > 0 ? "exclusiveMinimum" : "exclusiveMaximum";
         boolean numeric = keyword.endsWith("imum");
         // In draft 04, a flag beside the bound makes it exclusive.
-        boolean strict = keyword.equals(exclusive) || (numeric && reader.path(exclusive).booleanValue());
-        BiPredicate<BigDecimal, Boolean> within = (bound, excluded) ->
-                inward * bound.compareTo(limit.decimalValue()) >= (strict && !excluded ? 1 : 0);
+        boolean strict =
+                keyword.equals(exclusive) || (numeric && reader.path(exclusive).booleanValue());
+        BiPredicate<BigDecimal, Boolean> within =
+                (bound, excluded) -> inward * Integer.signum(bound.compareTo(limit.decimalValue())) >= (strict && !excluded ? 1 : 0);
         Set<JsonNode> values = shape.values();
         if (values != null) {
             return values.stream().allMatch(value -> within.test(measure(value), false));
         }
         if (!numeric) {
-            return (inward > 0 && within.test(BigDecimal.ZERO, false)) || shape.all(keyword).anyMatch(bound -> within.test(bound.decimalValue(), false));
+            return (inward > 0 && within.test(BigDecimal.ZERO, false))
+                    || shape.all(keyword).anyMatch(bound -> within.test(bound.decimalValue(), false));
         }
         return shape.parts().stream().anyMatch(part -> {
             JsonNode inclusive = part.path(inward > 0 ? "minimum" : "maximum");
-            return (inclusive.isNumber() && within.test(inclusive.decimalValue(), part.path(exclusive).booleanValue()))
-                    || (part.path(exclusive).isNumber() && within.test(part.path(exclusive).decimalValue(), true));
+            return (inclusive.isNumber()
+                            && within.test(
+                                    inclusive.decimalValue(),
+                                    part.path(exclusive).booleanValue()))
+                    || (part.path(exclusive).isNumber()
+                            && within.test(part.path(exclusive).decimalValue(), true));
         });
     }
 
     private static BigDecimal measure(JsonNode value) {
         return value.isNumber()
                 ? value.decimalValue()
-                : BigDecimal.valueOf(value.isTextual() ? value.asText().codePoints().count() : value.size());
+                : BigDecimal.valueOf(
+                        value.isTextual() ? value.asText().codePoints().count() : value.size());
     }
 }

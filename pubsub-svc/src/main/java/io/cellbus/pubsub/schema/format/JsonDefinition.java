@@ -35,11 +35,17 @@ final class JsonDefinition implements Definition {
             "https?://json-schema\\.org/(draft-0[467]|draft/(2019-09|2020-12))/(schema|meta/[a-z-]+)#?");
 
     private static final List<Dialect> DRAFTS = Stream.of(
-                    Dialects.getDraft202012(), Dialects.getDraft201909(), Dialects.getDraft7(), Dialects.getDraft6(), Dialects.getDraft4())
+                    Dialects.getDraft202012(),
+                    Dialects.getDraft201909(),
+                    Dialects.getDraft7(),
+                    Dialects.getDraft6(),
+                    Dialects.getDraft4())
             .map(draft -> Dialect.builder(draft)
                     // The keywords of the vocabularies are listed one by one, so that some can be replaced.
-.keywords(draft.getKeywords().values()).keywords(List.of(ExactKeyword.values()))
-                    .keywords(keywords -> keywords.keySet().removeAll(Set.of("format", "contentEncoding", "contentMediaType", "notAllowed")))
+                    .keywords(draft.getKeywords().values())
+                    .keywords(List.of(ExactKeyword.values()))
+                    .keywords(keywords -> keywords.keySet()
+                            .removeAll(Set.of("format", "contentEncoding", "contentMediaType", "notAllowed")))
                     .unknownKeywordFactory((keyword, context) -> new AnnotationKeyword(keyword))
                     .vocabularies(Map::clear)
                     .build())
@@ -57,13 +63,16 @@ final class JsonDefinition implements Definition {
         SchemaRegistry registry = SchemaRegistry.builder()
                 .defaultDialectId(draft.getId())
                 .dialectRegistry((id, _) -> draftNamed(id))
-                .schemaLoader(SchemaLoader.builder().allow(iri -> requireMetaschema(iri.toString())).build())
+                .schemaLoader(SchemaLoader.builder()
+                        .allow(iri -> requireMetaschema(iri.toString()))
+                        .build())
                 .schemaRegistryConfig(SchemaRegistryConfig.builder()
                         .regularExpressionFactory(new LinearPatterns())
                         .preloadSchema(false)
                         .build())
                 .build();
-        List<Error> errors = Evaluation.errors(registry.getSchema(SchemaLocation.of(draft.getId())), source, sourceChars);
+        List<Error> errors =
+                Evaluation.errors(registry.getSchema(SchemaLocation.of(draft.getId())), source, sourceChars);
         if (!errors.isEmpty()) {
             throw Faults.ofDefinition(describe(errors));
         }
@@ -79,7 +88,9 @@ final class JsonDefinition implements Definition {
         return DRAFTS.stream()
                 .filter(draft -> plain(draft.getId()).equals(plain(id)))
                 .findFirst()
-                .orElseThrow(() -> Faults.ofDefinition("$schema must name draft 2020-12, 2019-09, 07, 06 or 04, such as " + DRAFTS.getFirst().getId()));
+                .orElseThrow(
+                        () -> Faults.ofDefinition("$schema must name draft 2020-12, 2019-09, 07, 06 or 04, such as "
+                                + DRAFTS.getFirst().getId()));
     }
 
     private static String plain(String id) {
@@ -88,7 +99,8 @@ final class JsonDefinition implements Definition {
 
     private static boolean requireMetaschema(String iri) {
         if (!METASCHEMA.matcher(iri).matches()) {
-            throw Faults.ofDefinition("it refers to \"" + Texts.cut(iri, 200) + "\", and Cellbus loads no other document. Put that schema under $defs");
+            throw Faults.ofDefinition("it refers to \"" + Texts.cut(iri, 200)
+                    + "\", and Cellbus loads no other document. Put that schema under $defs");
         }
         return true;
     }
@@ -110,18 +122,28 @@ final class JsonDefinition implements Definition {
 
     /** Of the errors of several alternatives, the deepest is likeliest to be in the one that was meant. */
     private static String describe(List<Error> errors) {
-        Error error = Collections.max(errors, Comparator.comparingInt(each -> each.getInstanceLocation().getNameCount()));
-        NodePath location = error.getProperty() == null ? error.getInstanceLocation() : error.getInstanceLocation().append(error.getProperty());
-        return Faults.at(Faults.path(IntStream.range(0, location.getNameCount()).mapToObj(location::getElement).toList()), error.getMessage());
+        Error error = Collections.max(
+                errors,
+                Comparator.comparingInt(each -> each.getInstanceLocation().getNameCount()));
+        NodePath location = error.getProperty() == null
+                ? error.getInstanceLocation()
+                : error.getInstanceLocation().append(error.getProperty());
+        return Faults.at(
+                Faults.path(IntStream.range(0, location.getNameCount())
+                        .mapToObj(location::getElement)
+                        .toList()),
+                error.getMessage());
     }
 
     @Override
     public Optional<String> cannotRead(Definition writer) {
         JsonDefinition other = (JsonDefinition) writer;
         if (!draft.equals(other.draft)) {
-            return Optional.of(Faults.at(Faults.ROOT, "$schema names another draft, whose keywords may mean other things"));
+            return Optional.of(
+                    Faults.at(Faults.ROOT, "$schema names another draft, whose keywords may mean other things"));
         }
-        return new JsonCompatibility(other.document(), document(), new Effort(sourceChars + other.sourceChars)).firstBreak();
+        return new JsonCompatibility(other.document(), document(), new Effort(sourceChars + other.sourceChars))
+                .firstBreak();
     }
 
     private JsonDocument document() {

@@ -48,6 +48,7 @@ final class JsonDocument {
         String text = reference.asText();
         return rebases || !(text.equals("#") || text.startsWith("#/"))
                 ? Optional.empty()
-                : root.at(URLDecoder.decode(text.substring(1).replace("+", "%2B"), StandardCharsets.UTF_8)).asOptional();
+                : root.at(URLDecoder.decode(text.substring(1).replace("+", "%2B"), StandardCharsets.UTF_8))
+                        .asOptional();
     }
 }

@@ -19,7 +19,9 @@ record JsonSameness(JsonDocument writer, JsonDocument reader, Effort effort) {
         JsonNode reference = node.path(JsonDocument.REF);
         if (reference.isTextual() && followed.add(reference)) {
             Optional<JsonNode> target = reader.target(reference);
-            if (target.isEmpty() || !target.equals(writer.target(reference)) || !refersToTheSame(target.get(), followed)) {
+            if (target.isEmpty()
+                    || !target.equals(writer.target(reference))
+                    || !refersToTheSame(target.get(), followed)) {
                 return false;
             }
         }

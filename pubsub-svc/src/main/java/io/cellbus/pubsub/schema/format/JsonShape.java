@@ -18,34 +18,44 @@ import org.jspecify.annotations.Nullable;
  * @param type "number" stands for those with a fraction
  * @param values the only ones, if an enum or a const says so
  */
-record JsonShape(String type, List<JsonNode> parts, @Nullable Set<JsonNode> values) {
-    private static final List<String> TYPES = List.of("object", "array", "string", "integer", "number", "boolean", "null");
+record JsonShape(
+        String type, List<JsonNode> parts, @Nullable Set<JsonNode> values) {
+    private static final List<String> TYPES =
+            List.of("object", "array", "string", "integer", "number", "boolean", "null");
 
     /** The shapes of the values that satisfy all these schemas. */
     static List<JsonShape> of(List<JsonNode> schemas, JsonDocument document, Effort effort) {
-        List<JsonShape> shapes = TYPES.stream().map(type -> new JsonShape(type, List.of(), null)).toList();
+        List<JsonShape> shapes =
+                TYPES.stream().map(type -> new JsonShape(type, List.of(), null)).toList();
         for (JsonNode schema : schemas) {
             shapes = narrow(shapes, schema, document, effort);
         }
         return shapes;
     }
 
-    private static List<JsonShape> narrow(List<JsonShape> shapes, JsonNode schema, JsonDocument document, Effort effort) {
+    private static List<JsonShape> narrow(
+            List<JsonShape> shapes, JsonNode schema, JsonDocument document, Effort effort) {
         if (schema.isBoolean() || shapes.isEmpty()) {
             return schema.booleanValue() ? shapes : List.of();
         }
-        shapes.forEach(shape -> effort.spend(1L + shape.parts.size() + schema.path("enum").size()));
+        shapes.forEach(shape ->
+                effort.spend(1L + shape.parts.size() + schema.path("enum").size()));
         List<JsonShape> left = shapes;
         if (!document.ignoresSiblingsOf(schema)) {
-            left = left.stream().flatMap(shape -> shape.with(schema, document).stream()).toList();
+            left = left.stream()
+                    .flatMap(shape -> shape.with(schema, document).stream())
+                    .toList();
             for (JsonNode part : schema.path("allOf")) {
                 left = narrow(left, part, document, effort);
             }
             for (String choice : List.of("anyOf", "oneOf")) {
                 List<JsonShape> before = left;
-                left = !schema.has(choice) ? before : schema.get(choice).valueStream()
-                        .flatMap(branch -> narrow(before, branch, document, effort).stream())
-                        .toList();
+                left = !schema.has(choice)
+                        ? before
+                        : schema.get(choice)
+                                .valueStream()
+                                .flatMap(branch -> narrow(before, branch, document, effort).stream())
+                                .toList();
             }
         }
         Optional<JsonNode> target = schema.optional(JsonDocument.REF).flatMap(document::target);
@@ -60,7 +70,8 @@ record JsonShape(String type, List<JsonNode> parts, @Nullable Set<JsonNode> valu
                 .orElse(values);
         return !isOf(schema.path("type")) || (allowed != null && allowed.isEmpty())
                 ? Optional.empty()
-                : Optional.of(new JsonShape(type, Stream.concat(parts.stream(), Stream.of(schema)).toList(), allowed));
+                : Optional.of(new JsonShape(
+                        type, Stream.concat(parts.stream(), Stream.of(schema)).toList(), allowed));
     }
 
     private static String typeOf(JsonNode value) {

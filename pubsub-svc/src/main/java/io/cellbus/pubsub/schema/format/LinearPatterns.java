@@ -59,7 +59,11 @@ final class LinearPatterns implements RegularExpressionFactory {
         int copied = 0;
         for (Matcher escape = ESCAPE.matcher(source); escape.find(); ) {
             if (escape.group(1) != null) {
-                translated.append(source, copied, escape.start()).append("\\x{").append(escape.group(1)).append('}');
+                translated
+                        .append(source, copied, escape.start())
+                        .append("\\x{")
+                        .append(escape.group(1))
+                        .append('}');
                 copied = escape.end();
             }
         }

@@ -55,18 +55,25 @@ final class ProtoSource {
             return file.getMessageTypes().getFirst();
         }
         return withNested(file.getMessageTypes())
-                .filter(message -> Stream.of(name, file.getPackage() + "." + name).anyMatch(message.getFullName()::equals))
+                .filter(message ->
+                        Stream.of(name, file.getPackage() + "." + name).anyMatch(message.getFullName()::equals))
                 .findFirst()
                 .orElseThrow(() -> Reason.INVALID_ARGUMENT.because("messageType must name a message of the definition: "
-                        + Texts.cut(Lists.transform(file.getMessageTypes(), Descriptor::getName).toString(), 200) + "."));
+                        + Texts.cut(
+                                Lists.transform(file.getMessageTypes(), Descriptor::getName)
+                                        .toString(),
+                                200) + "."));
     }
 
     private static Stream<Descriptor> withNested(List<Descriptor> messages) {
-        return messages.stream().flatMap(message -> Stream.concat(Stream.of(message), withNested(message.getNestedTypes())));
+        return messages.stream()
+                .flatMap(message -> Stream.concat(Stream.of(message), withNested(message.getNestedTypes())));
     }
 
     private static FileDescriptor link(ProtoFileElement source) {
-        List<String> imports = Stream.of(source.getImports(), source.getPublicImports(), source.getWeakImports()).flatMap(List::stream).toList();
+        List<String> imports = Stream.of(source.getImports(), source.getPublicImports(), source.getWeakImports())
+                .flatMap(List::stream)
+                .toList();
         FileDescriptorProto.Builder file = FileDescriptorProto.newBuilder()
                 .setName(FILE)
                 .setPackage(Strings.nullToEmpty(source.getPackageName()))
@@ -74,29 +81,47 @@ final class ProtoSource {
                 .addAllDependency(imports);
         addTypes(source.getTypes(), 1, file::addMessageType, file::addEnumType);
         try {
-            return FileDescriptor.buildFrom(file.build(), imports.stream().map(ProtoSource::wellKnown).toArray(FileDescriptor[]::new));
+            return FileDescriptor.buildFrom(
+                    file.build(), imports.stream().map(ProtoSource::wellKnown).toArray(FileDescriptor[]::new));
         } catch (DescriptorValidationException e) {
             throw Faults.ofDefinition(Failures.rootMessage(e));
         }
     }
 
     private static FileDescriptor wellKnown(String path) {
-        return Stream.of(AnyProto.getDescriptor(), DescriptorProtos.getDescriptor(), DurationProto.getDescriptor(), EmptyProto.getDescriptor(),
-                        FieldMaskProto.getDescriptor(), StructProto.getDescriptor(), TimestampProto.getDescriptor(), WrappersProto.getDescriptor())
+        return Stream.of(
+                        AnyProto.getDescriptor(),
+                        DescriptorProtos.getDescriptor(),
+                        DurationProto.getDescriptor(),
+                        EmptyProto.getDescriptor(),
+                        FieldMaskProto.getDescriptor(),
+                        StructProto.getDescriptor(),
+                        TimestampProto.getDescriptor(),
+                        WrappersProto.getDescriptor())
                 .filter(file -> file.getName().equals(path))
                 .findFirst()
-                .orElseThrow(() -> Faults.ofDefinition("it imports \"" + Texts.cut(path, 200)
-                        + "\", and Cellbus loads no file but the well-known types. Put those messages in the definition"));
+                .orElseThrow(
+                        () -> Faults.ofDefinition(
+                                "it imports \"" + Texts.cut(path, 200)
+                                        + "\", and Cellbus loads no file but the well-known types. Put those messages in the definition"));
     }
 
-    private static void addTypes(List<TypeElement> types, int depth, Consumer<DescriptorProto> messages, Consumer<EnumDescriptorProto> enums) {
+    private static void addTypes(
+            List<TypeElement> types,
+            int depth,
+            Consumer<DescriptorProto> messages,
+            Consumer<EnumDescriptorProto> enums) {
         for (TypeElement type : types) {
             if (depth > Limits.SCHEMA_DEPTH) {
                 throw Faults.ofDefinition("it nests deeper than " + Limits.SCHEMA_DEPTH + " levels");
             }
             if (type instanceof EnumElement source) {
-                EnumDescriptorProto.Builder built = EnumDescriptorProto.newBuilder().setName(source.getName());
-                source.getConstants().forEach(constant -> built.addValueBuilder().setName(constant.getName()).setNumber(constant.getTag()));
+                EnumDescriptorProto.Builder built =
+                        EnumDescriptorProto.newBuilder().setName(source.getName());
+                source.getConstants()
+                        .forEach(constant -> built.addValueBuilder()
+                                .setName(constant.getName())
+                                .setNumber(constant.getTag()));
                 enums.accept(built.build());
             } else {
                 messages.accept(message((MessageElement) type, depth));
@@ -105,7 +130,9 @@ final class ProtoSource {
     }
 
     private static DescriptorProto message(MessageElement source, int depth) {
-        if (!source.getGroups().isEmpty() || source.getOneOfs().stream().anyMatch(choice -> !choice.getGroups().isEmpty())) {
+        if (!source.getGroups().isEmpty()
+                || source.getOneOfs().stream()
+                        .anyMatch(choice -> !choice.getGroups().isEmpty())) {
             throw Faults.ofDefinition(source.getName() + " has a group; use a nested message");
         }
         DescriptorProto.Builder message = DescriptorProto.newBuilder().setName(source.getName());
@@ -130,12 +157,17 @@ final class ProtoSource {
     }
 
     private static FieldDescriptorProto.Builder addField(FieldElement source, DescriptorProto.Builder message) {
-        FieldDescriptorProto.Builder field = message.addFieldBuilder().setName(source.getName()).setNumber(source.getTag());
+        FieldDescriptorProto.Builder field =
+                message.addFieldBuilder().setName(source.getName()).setNumber(source.getTag());
         ProtoType type = ProtoType.get(source.getType());
         if (!type.isMap()) {
-            return typed(field, type).setLabel(source.getLabel() == Field.Label.REPEATED
-                    ? FieldDescriptorProto.Label.LABEL_REPEATED
-                    : source.getLabel() == Field.Label.REQUIRED ? FieldDescriptorProto.Label.LABEL_REQUIRED : FieldDescriptorProto.Label.LABEL_OPTIONAL);
+            return typed(field, type)
+                    .setLabel(
+                            source.getLabel() == Field.Label.REPEATED
+                                    ? FieldDescriptorProto.Label.LABEL_REPEATED
+                                    : source.getLabel() == Field.Label.REQUIRED
+                                            ? FieldDescriptorProto.Label.LABEL_REQUIRED
+                                            : FieldDescriptorProto.Label.LABEL_OPTIONAL);
         }
         DescriptorProto.Builder entry = message.addNestedTypeBuilder().setName(source.getName() + "_Entry");
         entry.getOptionsBuilder().setMapEntry(true);
@@ -146,7 +178,8 @@ final class ProtoSource {
 
     private static FieldDescriptorProto.Builder typed(FieldDescriptorProto.Builder field, ProtoType type) {
         return type.isScalar()
-                ? field.setType(FieldDescriptorProto.Type.valueOf("TYPE_" + type.toString().toUpperCase(Locale.ROOT)))
+                ? field.setType(FieldDescriptorProto.Type.valueOf(
+                        "TYPE_" + type.toString().toUpperCase(Locale.ROOT)))
                 : field.setTypeName(type.toString());
     }
 }

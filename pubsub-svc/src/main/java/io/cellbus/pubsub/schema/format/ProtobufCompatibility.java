@@ -16,14 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** Whether a reader's message type takes every value that a writer's can hold, unchanged. For one thread. */
 final class ProtobufCompatibility {
     /** For a writer's type, the other types that read all its values. */
-    private static final ImmutableSetMultimap<FieldDescriptor.Type, FieldDescriptor.Type> WIDER = ImmutableSetMultimap.<FieldDescriptor.Type, FieldDescriptor.Type>builder()
-            .put(FieldDescriptor.Type.INT32, FieldDescriptor.Type.INT64)
-            .putAll(FieldDescriptor.Type.UINT32, FieldDescriptor.Type.UINT64, FieldDescriptor.Type.INT64)
-            .put(FieldDescriptor.Type.SINT32, FieldDescriptor.Type.SINT64)
-            .putAll(FieldDescriptor.Type.ENUM, FieldDescriptor.Type.INT32, FieldDescriptor.Type.INT64)
-            .put(FieldDescriptor.Type.STRING, FieldDescriptor.Type.BYTES)
-            .put(FieldDescriptor.Type.MESSAGE, FieldDescriptor.Type.BYTES)
-            .build();
+    private static final ImmutableSetMultimap<FieldDescriptor.Type, FieldDescriptor.Type> WIDER =
+            ImmutableSetMultimap.<FieldDescriptor.Type, FieldDescriptor.Type>builder()
+                    .put(FieldDescriptor.Type.INT32, FieldDescriptor.Type.INT64)
+                    .putAll(FieldDescriptor.Type.UINT32, FieldDescriptor.Type.UINT64, FieldDescriptor.Type.INT64)
+                    .put(FieldDescriptor.Type.SINT32, FieldDescriptor.Type.SINT64)
+                    .putAll(FieldDescriptor.Type.ENUM, FieldDescriptor.Type.INT32, FieldDescriptor.Type.INT64)
+                    .put(FieldDescriptor.Type.STRING, FieldDescriptor.Type.BYTES)
+                    .put(FieldDescriptor.Type.MESSAGE, FieldDescriptor.Type.BYTES)
+                    .build();
 
     private final Set<List<Descriptor>> compared = new HashSet<>();
 
@@ -45,13 +46,17 @@ final class ProtobufCompatibility {
         return reader.getOneofs().stream()
                 .filter(choice -> joinsSeparateFields(writer, choice))
                 .findFirst()
-                .map(choice -> Faults.at(path + "." + choice.getName(), "the writer may set several of its fields, and the reader keeps one"));
+                .map(choice -> Faults.at(
+                        path + "." + choice.getName(),
+                        "the writer may set several of its fields, and the reader keeps one"));
     }
 
-    private static Optional<String> conflict(Descriptor writer, @Nullable FieldDescriptor written, FieldDescriptor read) {
+    private static Optional<String> conflict(
+            Descriptor writer, @Nullable FieldDescriptor written, FieldDescriptor read) {
         FieldDescriptor namesake = writer.findFieldByName(read.getName());
         if (namesake != null && namesake.getNumber() != read.getNumber()) {
-            return Optional.of("it is field " + namesake.getNumber() + " to the writer, and " + read.getNumber() + " to the reader");
+            return Optional.of("it is field " + namesake.getNumber() + " to the writer, and " + read.getNumber()
+                    + " to the reader");
         }
         if (read.isRequired() && (written == null || !written.isRequired())) {
             return Optional.of("the reader requires it, and the writer may leave it out");
@@ -62,7 +67,8 @@ final class ProtobufCompatibility {
         if ((written.getType() != read.getType() && !WIDER.containsEntry(written.getType(), read.getType()))
                 || (written.isRepeated() && !read.isRepeated())
                 || (read.isMapField() && !written.isMapField())) {
-            return Optional.of("field " + read.getNumber() + " is " + typeOf(written) + " to the writer, and " + typeOf(read) + " to the reader");
+            return Optional.of("field " + read.getNumber() + " is " + typeOf(written) + " to the writer, and "
+                    + typeOf(read) + " to the reader");
         }
         if (read.getType() != FieldDescriptor.Type.ENUM || !read.getEnumType().isClosed()) {
             return Optional.empty();
@@ -83,6 +89,9 @@ final class ProtobufCompatibility {
     }
 
     static String typeOf(FieldDescriptor field) {
-        return field.isMapField() ? "map" : (field.isRepeated() ? "repeated " : "") + field.getType().name().toLowerCase(Locale.ROOT);
+        return field.isMapField()
+                ? "map"
+                : (field.isRepeated() ? "repeated " : "")
+                        + field.getType().name().toLowerCase(Locale.ROOT);
     }
 }

@@ -11,10 +11,12 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** A Protobuf message type. A payload is one message in the binary encoding, with no length before it. */
 final class ProtobufDefinition implements Definition {
-private final Descriptor type;
-private final Map<Descriptor, List<FieldDescriptor>> requiredFields = new ConcurrentHashMap<>();
+    private final Descriptor type;
+    private final Map<Descriptor, List<FieldDescriptor>> requiredFields = new ConcurrentHashMap<>();
 
-ProtobufDefinition(Descriptor type) { this.type = type; }
+    ProtobufDefinition(Descriptor type) {
+        this.type = type;
+    }
 
     @Override
     public void validate(Form form, Region payload) {

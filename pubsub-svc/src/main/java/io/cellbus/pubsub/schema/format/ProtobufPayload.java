@@ -46,7 +46,11 @@ final class ProtobufPayload {
         if (path.size() > MAX_DEPTH) {
             throw Reason.TOO_LARGE.because("The payload nests deeper than " + MAX_DEPTH + " levels.");
         }
-        List<FieldDescriptor> required = requiredFields.computeIfAbsent(type, _ -> type.getFields().stream().filter(FieldDescriptor::isRequired).toList());
+        List<FieldDescriptor> required = requiredFields.computeIfAbsent(
+                type,
+                _ -> type.getFields().stream()
+                        .filter(FieldDescriptor::isRequired)
+                        .toList());
         Set<FieldDescriptor> missing = required.isEmpty() ? Set.of() : new LinkedHashSet<>(required);
         for (int tag = input.readTag(); tag != 0; tag = input.readTag()) {
             FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
@@ -103,13 +107,16 @@ final class ProtobufPayload {
             }
             case ENUM -> {
                 int number = input.readEnum();
-                require(!field.getEnumType().isClosed() || field.getEnumType().findValueByNumber(number) != null, "the enum has no such value");
+                require(
+                        !field.getEnumType().isClosed() || field.getEnumType().findValueByNumber(number) != null,
+                        "the enum has no such value");
             }
             case INT32 -> {
                 long value = input.readRawVarint64();
                 require(value == (int) value || value >>> Integer.SIZE == 0, "the number is too large for 32 bits");
             }
-            case UINT32, SINT32 -> require(input.readRawVarint64() >>> Integer.SIZE == 0, "the number is too large for 32 bits");
+            case UINT32, SINT32 ->
+                require(input.readRawVarint64() >>> Integer.SIZE == 0, "the number is too large for 32 bits");
             default -> input.skipField(field.getLiteType().getWireType());
         }
     }

@@ -41,11 +41,15 @@ class AvroDefinitionTest {
     }
 
     @Property(seed = "1", tries = 100)
-    void whatAvroWritesPassesButNoPartOfItAndNothingLonger(@ForAll long seed, @ForAll boolean sizedBlocks) throws IOException {
+    void whatAvroWritesPassesButNoPartOfItAndNothingLonger(@ForAll long seed, @ForAll boolean sizedBlocks)
+            throws IOException {
         var type = new org.apache.avro.Schema.Parser().parse(EVERY_TYPE.replace('\'', '"'));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Encoder encoder = sizedBlocks ? EncoderFactory.get().blockingBinaryEncoder(out, null) : EncoderFactory.get().binaryEncoder(out, null);
-        new GenericDatumWriter<>(type).write(new RandomData(type, 1, seed).iterator().next(), encoder);
+        Encoder encoder = sizedBlocks
+                ? EncoderFactory.get().blockingBinaryEncoder(out, null)
+                : EncoderFactory.get().binaryEncoder(out, null);
+        new GenericDatumWriter<>(type)
+                .write(new RandomData(type, 1, seed).iterator().next(), encoder);
         encoder.flush();
         byte[] datum = out.toByteArray();
         Definition schema = schema(EVERY_TYPE);
@@ -70,23 +74,32 @@ class AvroDefinitionTest {
         "00 00 0102, $.c"
     })
     void aViolationNamesItsField(String payload, String named) {
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(EVERY_TYPE).validate(Form.BYTES, hex(payload)))).startsWith(named);
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(EVERY_TYPE).validate(Form.BYTES, hex(payload))))
+                .startsWith(named);
     }
 
     @Test
     void endlessPayloadsAndSchemasAreCutOff() {
-        refused(Reason.TOO_LARGE, () -> schema("{'type':'array','items':'null'}").validate(Form.BYTES, hex("feffffffffffffff7f 00")));
-        refused(Reason.TOO_LARGE, () -> schema(record("{'name':'r','type':'R'}")).validate(Form.BYTES, hex("00")));
+        refused(
+                Reason.TOO_LARGE,
+                () -> schema("{'type':'array','items':'null'}").validate(Form.BYTES, hex("feffffffffffffff7f 00")));
+        refused(
+                Reason.TOO_LARGE,
+                () -> schema(record("{'name':'r','type':'R'}")).validate(Form.BYTES, hex("00")));
         String doubling = IntStream.range(1, 40)
-                .mapToObj(n -> ",{'type':'record','name':'R%d','fields':[{'name':'a','type':'R%d'},{'name':'b','type':'R%2$d'}]}".formatted(n, n - 1))
+                .mapToObj(n ->
+                        ",{'type':'record','name':'R%d','fields':[{'name':'a','type':'R%d'},{'name':'b','type':'R%2$d'}]}"
+                                .formatted(n, n - 1))
                 .collect(Collectors.joining("", "[{'type':'record','name':'R0','fields':[]}", "]"));
         assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema(doubling))).contains("types");
     }
 
     @Test
     void aBadDefinitionIsExplained() {
-        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema(record("{'name':'a','type':'Nope'}")))).contains("Nope");
-        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema(record("{'name':'a','type':'int','default':'x'}")))).contains("default");
+        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema(record("{'name':'a','type':'Nope'}"))))
+                .contains("Nope");
+        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema(record("{'name':'a','type':'int','default':'x'}"))))
+                .contains("default");
     }
 
     @ParameterizedTest

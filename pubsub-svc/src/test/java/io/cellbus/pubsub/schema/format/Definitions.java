@@ -19,7 +19,10 @@ final class Definitions {
 
     /** Single quotes stand for double ones. */
     static Definition compile(Schema.Type type, String text) {
-        return Definition.compile(Schema.newBuilder().setType(type).setDefinition(text.replace('\'', '"')).build());
+        return Definition.compile(Schema.newBuilder()
+                .setType(type)
+                .setDefinition(text.replace('\'', '"'))
+                .build());
     }
 
     static Region json(String text) {
@@ -53,6 +56,8 @@ final class Definitions {
 
     /** The field that keeps the reader from reading the writer's messages, or "ok". */
     static String brokenField(Definition writer, Definition reader) {
-        return reader.cannotRead(writer).map(broken -> broken.substring(0, broken.indexOf(':'))).orElse("ok");
+        return reader.cannotRead(writer)
+                .map(broken -> broken.substring(0, broken.indexOf(':')))
+                .orElse("ok");
     }
 }

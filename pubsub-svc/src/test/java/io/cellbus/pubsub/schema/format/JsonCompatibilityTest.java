@@ -17,12 +17,35 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class JsonCompatibilityTest {
     private static final List<String> SCALARS = List.of("null", "true", "0", "1", "2", "1.5", "''", "'a'", "'ab'");
-    private static final List<String> LEAVES = List.of("true", "false", "{'type':'integer'}", "{'type':'number'}", "{'type':['string','null']}",
-            "{'minimum':1}", "{'exclusiveMinimum':1}", "{'type':'integer','maximum':1}", "{'enum':[1,'a',null]}", "{'const':1}", "{'multipleOf':2}",
-            "{'minLength':1}", "{'type':'string','maxLength':1}", "{'pattern':'b'}", "{'type':'array','maxItems':1}", "{'uniqueItems':true}");
-    private static final List<String> BRANCHES = List.of("{'anyOf':[%s,%s]}", "{'oneOf':[%s,%s]}", "{'allOf':[%s,%s]}", "{'not':%s}", "{'if':%s,'then':%s}",
-            "{'type':'array','items':%s}", "{'prefixItems':[%s],'items':%s}", "{'prefixItems':[%s,true],'items':%s}", "{'type':'object','properties':{'a':%s},'additionalProperties':%s}",
-            "{'type':'object','properties':{'a':%s},'required':['a']}", "{'type':'object','properties':{'a':%s},'patternProperties':{'b':%s},'additionalProperties':false}");
+    private static final List<String> LEAVES = List.of(
+            "true",
+            "false",
+            "{'type':'integer'}",
+            "{'type':'number'}",
+            "{'type':['string','null']}",
+            "{'minimum':1}",
+            "{'exclusiveMinimum':1}",
+            "{'type':'integer','maximum':1}",
+            "{'enum':[1,'a',null]}",
+            "{'const':1}",
+            "{'multipleOf':2}",
+            "{'minLength':1}",
+            "{'type':'string','maxLength':1}",
+            "{'pattern':'b'}",
+            "{'type':'array','maxItems':1}",
+            "{'uniqueItems':true}");
+    private static final List<String> BRANCHES = List.of(
+            "{'anyOf':[%s,%s]}",
+            "{'oneOf':[%s,%s]}",
+            "{'allOf':[%s,%s]}",
+            "{'not':%s}",
+            "{'if':%s,'then':%s}",
+            "{'type':'array','items':%s}",
+            "{'prefixItems':[%s],'items':%s}",
+            "{'prefixItems':[%s,true],'items':%s}",
+            "{'type':'object','properties':{'a':%s},'additionalProperties':%s}",
+            "{'type':'object','properties':{'a':%s},'required':['a']}",
+            "{'type':'object','properties':{'a':%s},'patternProperties':{'b':%s},'additionalProperties':false}");
 
     private static Definition schema(String text) {
         return Definitions.compile(Schema.Type.JSON_SCHEMA, text);
@@ -53,19 +76,34 @@ class JsonCompatibilityTest {
     @Property(seed = "1", tries = 8)
     void aReaderThatIsCalledCompatibleAcceptsAllThatTheWriterDoes(@ForAll long seed) {
         Random random = new Random(seed);
-        List<Region> values = Stream.concat(SCALARS.stream(), SCALARS.stream().flatMap(value -> Stream.of("[%s]", "[%s,1]", "[1,%s]", "{'a':%s}", "{'b':%s}", "{'a':1,'b':%s}").map(shape -> shape.formatted(value))))
+        List<Region> values = Stream.concat(
+                        SCALARS.stream(),
+                        SCALARS.stream()
+                                .flatMap(value -> Stream.of(
+                                                "[%s]", "[%s,1]", "[1,%s]", "{'a':%s}", "{'b':%s}", "{'a':1,'b':%s}")
+                                        .map(shape -> shape.formatted(value))))
                 .map(Definitions::json)
                 .toList();
-        List<String> texts = Stream.generate(() -> randomSchema(random, 2)).limit(50).toList();
-        List<Definition> schemas = texts.stream().map(JsonCompatibilityTest::schema).toList();
-        List<List<Region>> valid = schemas.stream().map(schema -> values.stream().filter(value -> accepts(schema, Form.JSON, value)).toList()).toList();
+        List<String> texts =
+                Stream.generate(() -> randomSchema(random, 2)).limit(50).toList();
+        List<Definition> schemas =
+                texts.stream().map(JsonCompatibilityTest::schema).toList();
+        List<List<Region>> valid = schemas.stream()
+                .map(schema -> values.stream()
+                        .filter(value -> accepts(schema, Form.JSON, value))
+                        .toList())
+                .toList();
 
         for (int writer = 0; writer < schemas.size(); writer++) {
             for (int reader = 0; reader < schemas.size(); reader++) {
                 // The one assumption: nobody sends a property that only the reader declares.
-                boolean declaresMore = texts.get(reader).contains("'properties'") && !texts.get(writer).startsWith("{'type'");
-                if (!declaresMore && schemas.get(reader).cannotRead(schemas.get(writer)).isEmpty()) {
-                    assertThat(valid.get(reader).containsAll(valid.get(writer))).as("%s reads %s", texts.get(reader), texts.get(writer)).isTrue();
+                boolean declaresMore = texts.get(reader).contains("'properties'")
+                        && !texts.get(writer).startsWith("{'type'");
+                if (!declaresMore
+                        && schemas.get(reader).cannotRead(schemas.get(writer)).isEmpty()) {
+                    assertThat(valid.get(reader).containsAll(valid.get(writer)))
+                            .as("%s reads %s", texts.get(reader), texts.get(writer))
+                            .isTrue();
                 }
             }
         }
@@ -74,6 +112,7 @@ class JsonCompatibilityTest {
     private static String randomSchema(Random random, int depth) {
         return depth == 0 || random.nextInt(3) == 0
                 ? LEAVES.get(random.nextInt(LEAVES.size()))
-                : BRANCHES.get(random.nextInt(BRANCHES.size())).formatted(randomSchema(random, depth - 1), randomSchema(random, depth - 1));
+                : BRANCHES.get(random.nextInt(BRANCHES.size()))
+                        .formatted(randomSchema(random, depth - 1), randomSchema(random, depth - 1));
     }
 }

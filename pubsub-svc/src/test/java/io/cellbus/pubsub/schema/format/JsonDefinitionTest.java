@@ -61,23 +61,42 @@ class JsonDefinitionTest {
         Definition schema = schema(text);
 
         schema.validate(Form.JSON, json(good));
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.JSON, json(bad)))).contains(named);
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.JSON, json(bad))))
+                .contains(named);
     }
 
     @Test
     void textAndBytesMustHoldJson() {
         schema("{}").validate(Form.BYTES, json("[]"));
 
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema("{}").validate(Form.TEXT, json("1 2")))).contains("JSON");
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema("{}").validate(Form.TEXT, json("1 2"))))
+                .contains("JSON");
     }
 
     @Property(seed = "1", tries = 100)
-    void boundsAreExact(@ForAll long unscaled, @ForAll @IntRange(min = -3, max = 25) int scale, @ForAll @IntRange(min = -1, max = 1) int nudge, @ForAll @IntRange(max = 30) int places) {
+    void boundsAreExact(
+            @ForAll long unscaled,
+            @ForAll @IntRange(min = -3, max = 25) int scale,
+            @ForAll @IntRange(min = -1, max = 1) int nudge,
+            @ForAll @IntRange(max = 30) int places) {
         BigDecimal bound = BigDecimal.valueOf(unscaled, scale);
         Region value = json(bound.add(BigDecimal.valueOf(nudge, places)).toString());
-        Map<String, Boolean> expected = Map.of("minimum", nudge >= 0, "maximum", nudge <= 0, "exclusiveMinimum", nudge > 0, "exclusiveMaximum", nudge < 0, "const", nudge == 0);
+        Map<String, Boolean> expected = Map.of(
+                "minimum",
+                nudge >= 0,
+                "maximum",
+                nudge <= 0,
+                "exclusiveMinimum",
+                nudge > 0,
+                "exclusiveMaximum",
+                nudge < 0,
+                "const",
+                nudge == 0);
 
-        expected.forEach((keyword, valid) -> assertThat(accepts(schema("{'%s':%s}".formatted(keyword, bound)), Form.JSON, value)).as(keyword).isEqualTo(valid));
+        expected.forEach((keyword, valid) -> assertThat(
+                        accepts(schema("{'%s':%s}".formatted(keyword, bound)), Form.JSON, value))
+                .as(keyword)
+                .isEqualTo(valid));
     }
 
     @ParameterizedTest
@@ -101,9 +120,16 @@ class JsonDefinitionTest {
     void nothingIsFetchedOrRead(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("other.json"), "{}");
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            for (String address : List.of("http://localhost:" + server.getLocalPort() + "/s", file.toUri().toString())) {
-                for (String text : List.of("{'$ref':'%s'}", "{'items':{'$dynamicRef':'%s'}}", "{'$schema':'%s'}", "{'$id':'%s','items':{'$ref':'sibling'}}")) {
-                    assertThatThrownBy(() -> schema(text.formatted(address)), text).isInstanceOf(CellbusException.class);
+            for (String address : List.of(
+                    "http://localhost:" + server.getLocalPort() + "/s",
+                    file.toUri().toString())) {
+                for (String text : List.of(
+                        "{'$ref':'%s'}",
+                        "{'items':{'$dynamicRef':'%s'}}",
+                        "{'$schema':'%s'}",
+                        "{'$id':'%s','items':{'$ref':'sibling'}}")) {
+                    assertThatThrownBy(() -> schema(text.formatted(address)), text)
+                            .isInstanceOf(CellbusException.class);
                 }
             }
             server.setSoTimeout(1);
@@ -113,7 +139,8 @@ class JsonDefinitionTest {
 
     @Test
     void aPatternThatWouldBacktrackForEverIsAnswered() {
-        assertThat(accepts(schema("{'pattern':'^(.*a){20}$'}"), Form.JSON, json("'" + "a".repeat(5000) + "!'"))).isFalse();
+        assertThat(accepts(schema("{'pattern':'^(.*a){20}$'}"), Form.JSON, json("'" + "a".repeat(5000) + "!'")))
+                .isFalse();
     }
 
     @Test
@@ -129,8 +156,10 @@ class JsonDefinitionTest {
     @Test
     void numbersAndNestingHaveLimits() {
         for (String number : List.of("1e999999999", "1e-99999999999", "9".repeat(2000))) {
-            assertThrows(CellbusException.class, () -> schema("{'multipleOf':3}").validate(Form.JSON, json(number)));
+            assertThrows(
+                    CellbusException.class, () -> schema("{'multipleOf':3}").validate(Form.JSON, json(number)));
         }
-        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema("{'not':".repeat(200) + "{}" + "}".repeat(200)))).contains("100");
+        assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema("{'not':".repeat(200) + "{}" + "}".repeat(200))))
+                .contains("100");
     }
 }

@@ -61,7 +61,8 @@ class ProtobufDefinitionTest {
     void aViolationNamesItsField(String payload, String named) {
         schema(ORDER).validate(Form.BYTES, hex(GOOD));
 
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(ORDER).validate(Form.BYTES, hex(payload)))).startsWith(named);
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(ORDER).validate(Form.BYTES, hex(payload))))
+                .startsWith(named);
     }
 
     @Property(seed = "1", tries = 10)
@@ -73,7 +74,8 @@ class ProtobufDefinitionTest {
             byte[] damaged = hex(GOOD).toByteString().toByteArray();
             damaged[random.nextInt(damaged.length)] = (byte) random.nextInt();
             if (accepts(schema, Form.BYTES, amid(damaged))) {
-                assertThat(DynamicMessage.parseFrom(type, damaged).isInitialized()).isTrue();
+                assertThat(DynamicMessage.parseFrom(type, damaged).isInitialized())
+                        .isTrue();
             }
         }
     }
@@ -83,19 +85,26 @@ class ProtobufDefinitionTest {
         Definition schema = schema("enum E { A = 1; } message M { required E e = 1; }");
 
         schema.validate(Form.BYTES, hex("0801"));
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex("")))).startsWith("$.e: the required");
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex("0802")))).startsWith("$.e: the enum");
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex(""))))
+                .startsWith("$.e: the required");
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex("0802"))))
+                .startsWith("$.e: the enum");
     }
 
     @Test
     void nestingHasALimit() {
         ByteString nested = ByteString.EMPTY;
         for (int depth = 0; depth < 200; depth++) {
-            nested = com.google.protobuf.BytesValue.of(nested).toByteString().concat(ByteString.copyFrom(new byte[] {0x10, 1}));
+            nested = com.google.protobuf.BytesValue.of(nested)
+                    .toByteString()
+                    .concat(ByteString.copyFrom(new byte[] {0x10, 1}));
         }
         Region payload = Region.of(nested.toByteArray());
 
-        refused(Reason.TOO_LARGE, () -> schema("message M { optional M m = 1; optional int32 n = 2; }").validate(Form.BYTES, payload));
+        refused(
+                Reason.TOO_LARGE,
+                () -> schema("message M { optional M m = 1; optional int32 n = 2; }")
+                        .validate(Form.BYTES, payload));
         refused(Reason.INVALID_ARGUMENT, () -> schema("message M {".repeat(5000) + "}".repeat(5000)));
     }
 
