@@ -9,15 +9,20 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.client.Cellbus;
+import io.cellbus.e2e.command.Run;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Concurrently;
 import io.cellbus.e2e.fixture.Eventually;
 import io.cellbus.e2e.fixture.SharedCellTest;
 import io.restassured.response.Response;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Schemas as resources. */
 class SchemasTest extends SharedCellTest {
@@ -135,4 +140,26 @@ class SchemasTest extends SharedCellTest {
             assertThat(client.getSchema("s").getVersion()).isEqualTo(1);
         }
     }
+
+@Test
+void theCommandLineAppliesShowsAndDeletes(@TempDir Path directory) throws IOException {
+Path manifest = Files.writeString(directory.resolve("orders.yaml"), """
+        kind: Topic
+        name: orders
+        schema: orders
+        ---
+        kind: Schema
+        name: orders
+        definition: |
+          {"type": "object",
+           "required": ["total"]}
+        """);
+
+assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds().lines()).hasSize(2).allMatch(line -> line.endsWith("created"));
+Files.writeString(manifest, Run.cellbus("get", "schemas", "-o", "yaml").as(api).succeeds());
+assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds()).contains("unchanged");
+ok(api.delete("/topics/orders"));
+Run.cellbus("delete", "schema", "orders").as(api).succeeds();
+refused(api.get("/schemas/orders"), Reason.NOT_FOUND);
+}
 }

@@ -19,6 +19,7 @@ import io.cellbus.api.Payloads;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
 import io.cellbus.api.batch.Region;
+import io.cellbus.platform.Failures;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -80,11 +81,16 @@ final class JsonDefinition implements Definition {
             this.schema = registry.getSchema(source);
             schema.initializeValidators();
         } catch (SchemaException e) {
-            throw Throwables.getRootCause(e) instanceof CellbusException known ? known : e;
-        }
+            throw faultOf(e); }
+// The library resolves these only when a payload reaches them.
+for (String keyword : List.of("$dynamicRef", "$recursiveRef")) {
+source.findValues(keyword).stream().filter(target -> target.isTextual() && !target.asText().startsWith("#")).forEach(target -> requireMetaschema(target.asText())); }
     }
 
-    private static Dialect draftNamed(String id) {
+    private static CellbusException faultOf(SchemaException failure) {
+return Throwables.getRootCause(failure) instanceof CellbusException known ? known : Faults.ofDefinition(Failures.rootMessage(failure)); }
+
+private static Dialect draftNamed(String id) {
         return DRAFTS.stream()
                 .filter(draft -> plain(draft.getId()).equals(plain(id)))
                 .findFirst()
@@ -114,7 +120,8 @@ final class JsonDefinition implements Definition {
                 throw Faults.ofPayload(Faults.ROOT, e.problem().getDetail());
             }
         }
-        List<Error> errors = Evaluation.errors(schema, ExactJson.payload(payload), payload.length());
+        List<Error> errors;
+try { errors = Evaluation.errors(schema, ExactJson.payload(payload), payload.length()); } catch (SchemaException e) { throw faultOf(e); }
         if (!errors.isEmpty()) {
             throw Reason.SCHEMA_VIOLATION.because(describe(errors));
         }
