@@ -21,8 +21,8 @@ final class JsonBounds {
         // In draft 04, a flag beside the bound makes it exclusive.
         boolean strict =
                 keyword.equals(exclusive) || (numeric && reader.path(exclusive).booleanValue());
-        BiPredicate<BigDecimal, Boolean> within =
-                (bound, excluded) -> inward * Integer.signum(bound.compareTo(limit.decimalValue())) >= (strict && !excluded ? 1 : 0);
+        BiPredicate<BigDecimal, Boolean> within = (bound, excluded) ->
+                inward * Integer.signum(bound.compareTo(limit.decimalValue())) >= (strict && !excluded ? 1 : 0);
         Set<JsonNode> values = shape.values();
         if (values != null) {
             return values.stream().allMatch(value -> within.test(measure(value), false));

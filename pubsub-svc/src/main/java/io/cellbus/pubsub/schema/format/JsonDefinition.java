@@ -81,16 +81,23 @@ final class JsonDefinition implements Definition {
             this.schema = registry.getSchema(source);
             schema.initializeValidators();
         } catch (SchemaException e) {
-            throw faultOf(e); }
-// The library resolves these only when a payload reaches them.
-for (String keyword : List.of("$dynamicRef", "$recursiveRef")) {
-source.findValues(keyword).stream().filter(target -> target.isTextual() && !target.asText().startsWith("#")).forEach(target -> requireMetaschema(target.asText())); }
+            throw faultOf(e);
+        }
+        // The library resolves these only when a payload reaches them.
+        for (String keyword : List.of("$dynamicRef", "$recursiveRef")) {
+            source.findValues(keyword).stream()
+                    .filter(target -> target.isTextual() && !target.asText().startsWith("#"))
+                    .forEach(target -> requireMetaschema(target.asText()));
+        }
     }
 
     private static CellbusException faultOf(SchemaException failure) {
-return Throwables.getRootCause(failure) instanceof CellbusException known ? known : Faults.ofDefinition(Failures.rootMessage(failure)); }
+        return Throwables.getRootCause(failure) instanceof CellbusException known
+                ? known
+                : Faults.ofDefinition(Failures.rootMessage(failure));
+    }
 
-private static Dialect draftNamed(String id) {
+    private static Dialect draftNamed(String id) {
         return DRAFTS.stream()
                 .filter(draft -> plain(draft.getId()).equals(plain(id)))
                 .findFirst()
@@ -121,7 +128,11 @@ private static Dialect draftNamed(String id) {
             }
         }
         List<Error> errors;
-try { errors = Evaluation.errors(schema, ExactJson.payload(payload), payload.length()); } catch (SchemaException e) { throw faultOf(e); }
+        try {
+            errors = Evaluation.errors(schema, ExactJson.payload(payload), payload.length());
+        } catch (SchemaException e) {
+            throw faultOf(e);
+        }
         if (!errors.isEmpty()) {
             throw Reason.SCHEMA_VIOLATION.because(describe(errors));
         }
