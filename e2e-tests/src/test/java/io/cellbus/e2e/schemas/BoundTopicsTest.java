@@ -51,7 +51,11 @@ class BoundTopicsTest extends SharedCellTest {
     }
 
     private List<Integer> versions(String topic) {
-        return ok(api.get("/topics/" + topic + "/messages")).path("messages").valueStream().map(message -> message.path("schemaVersion").asInt()).toList();
+        return ok(api.get("/topics/" + topic + "/messages"))
+                .path("messages")
+                .valueStream()
+                .map(message -> message.path("schemaVersion").asInt())
+                .toList();
     }
 
     private Response lines(String topic, String body) {
@@ -63,17 +67,26 @@ class BoundTopicsTest extends SharedCellTest {
     }
 
     private PublishRequest request(String... payloads) {
-        PublishRequest.Builder request = PublishRequest.newBuilder().setWorkspace(api.workspace()).setTopic("t");
+        PublishRequest.Builder request =
+                PublishRequest.newBuilder().setWorkspace(api.workspace()).setTopic("t");
         Stream.of(payloads).forEach(payload -> request.addMessagesBuilder().setJson(payload));
         return request.build();
     }
 
     @Test
     void everyPathRefusesTheWholePublishAndNamesTheMessageAndTheField() throws IOException {
-        assertThat(refused(api.post("/topics/t/messages", "{\"messages\": [{\"json\": %s}, {\"json\": %s}]}".formatted(GOOD, BAD)), Reason.SCHEMA_VIOLATION)).contains("messages[1]", "$.total", "version 1");
-        assertThat(refused(lines("t", GOOD + "\n\n{}\n"), Reason.SCHEMA_VIOLATION)).contains("Line 3", "$.total");
+        assertThat(refused(
+                        api.post(
+                                "/topics/t/messages",
+                                "{\"messages\": [{\"json\": %s}, {\"json\": %s}]}".formatted(GOOD, BAD)),
+                        Reason.SCHEMA_VIOLATION))
+                .contains("messages[1]", "$.total", "version 1");
+        assertThat(refused(lines("t", GOOD + "\n\n{}\n"), Reason.SCHEMA_VIOLATION))
+                .contains("Line 3", "$.total");
         try (Grpc grpc = new Grpc(api)) {
-            assertThat(Grpc.refused(() -> grpc.call(TopicRpcs.PUBLISH, request(GOOD, BAD)), Reason.SCHEMA_VIOLATION).getDetail()).contains("messages[1]", "$.total");
+            assertThat(Grpc.refused(() -> grpc.call(TopicRpcs.PUBLISH, request(GOOD, BAD)), Reason.SCHEMA_VIOLATION)
+                            .getDetail())
+                    .contains("messages[1]", "$.total");
         }
         Problem problem = append(Message.json(GOOD), Message.json(BAD)).getProblem();
         assertThat(problem.getReason()).isEqualTo("SCHEMA_VIOLATION");
@@ -90,7 +103,10 @@ class BoundTopicsTest extends SharedCellTest {
         try (Grpc grpc = new Grpc(api)) {
             grpc.call(TopicRpcs.PUBLISH, request(GOOD));
         }
-        append(Message.json(GOOD).withId("i"), Message.tombstone("k"), Message.json(GOOD).withSchemaVersion(1));
+        append(
+                Message.json(GOOD).withId("i"),
+                Message.tombstone("k"),
+                Message.json(GOOD).withSchemaVersion(1));
 
         assertThat(append(Message.json(GOOD).withId("i")).getDuplicatesList()).containsExactly(true);
         assertThat(versions("t")).containsExactly(1, 0, 2, 2, 2, 0, 1);
@@ -104,43 +120,67 @@ class BoundTopicsTest extends SharedCellTest {
 
         api.publish("t", List.of(Map.of("json", fraction)));
         refused(api.tryPublish("t", List.of(Map.of("json", fraction, "schemaVersion", 1))), Reason.SCHEMA_VIOLATION);
-        assertThat(refused(api.tryPublish("t", List.of(Map.of("json", fraction, "schemaVersion", 3))), Reason.SCHEMA_VIOLATION)).contains("no version 3");
+        assertThat(refused(
+                        api.tryPublish("t", List.of(Map.of("json", fraction, "schemaVersion", 3))),
+                        Reason.SCHEMA_VIOLATION))
+                .contains("no version 3");
     }
 
     @Test
     void avroAndProtobufTopicsTakeTheirBinaryEncodings() {
-        bind("avro", "AVRO", "{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\"name\": \"sku\", \"type\": \"string\"}]}");
+        bind(
+                "avro",
+                "AVRO",
+                "{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\"name\": \"sku\", \"type\": \"string\"}]}");
         bind("proto", "PROTOBUF", "syntax = \"proto3\"; message M { string sku = 1; }");
 
         api.publish("avro", List.of(Map.of("base64", new byte[] {2, 'a'})));
         api.publish("proto", List.of(Map.of("base64", new byte[] {10, 1, 'a'})));
         for (String topic : List.of("avro", "proto")) {
-            assertThat(refused(api.tryPublish(topic, List.of(Map.of("base64", new byte[] {10, 9}))), Reason.SCHEMA_VIOLATION)).contains("$.sku");
-            assertThat(refused(lines(topic, "{\"sku\": \"a\"}"), Reason.SCHEMA_VIOLATION)).contains("binary");
+            assertThat(refused(
+                            api.tryPublish(topic, List.of(Map.of("base64", new byte[] {10, 9}))),
+                            Reason.SCHEMA_VIOLATION))
+                    .contains("$.sku");
+            assertThat(refused(lines(topic, "{\"sku\": \"a\"}"), Reason.SCHEMA_VIOLATION))
+                    .contains("binary");
             assertThat(versions(topic)).containsExactly(1);
         }
     }
 
     @Test
     void theDeepestPayloadIsCheckedAndAnEndlessSchemaIsCutOff() {
-        bind("tree", "JSON_SCHEMA", "{\"anyOf\": [{\"type\": \"array\", \"items\": {\"$ref\": \"#\"}}, {\"type\": \"null\"}]}");
+        bind(
+                "tree",
+                "JSON_SCHEMA",
+                "{\"anyOf\": [{\"type\": \"array\", \"items\": {\"$ref\": \"#\"}}, {\"type\": \"null\"}]}");
         bind("loop", "JSON_SCHEMA", "{\"$ref\": \"#\"}");
 
         ok(lines("tree", "[".repeat(Limits.JSON_DEPTH) + "]".repeat(Limits.JSON_DEPTH)));
         refused(lines("loop", "1"), Reason.TOO_LARGE);
     }
 
-    @Test void aPublisherLosesOnlyItsBadMessagesAndKeepsItsOrder() {
+    @Test
+    void aPublisherLosesOnlyItsBadMessagesAndKeepsItsOrder() {
         try (Cellbus client = api.client()) {
             Publisher publisher = client.publisher("t");
-            assertThat(assertThrows(CellbusException.class, () -> resultOf(publisher.publish(Message.json(BAD)))).reason()).isEqualTo(Reason.SCHEMA_VIOLATION);
+            assertThat(assertThrows(CellbusException.class, () -> resultOf(publisher.publish(Message.json(BAD))))
+                            .reason())
+                    .isEqualTo(Reason.SCHEMA_VIOLATION);
 
-List<CompletableFuture<Receipt>> receipts = IntStream.range(0, 50_000).mapToObj(n -> publisher.publish(Message.json(n % 9000 < 2 ? BAD : GOOD))).toList();
+            List<CompletableFuture<Receipt>> receipts = IntStream.range(0, 50_000)
+                    .mapToObj(n -> publisher.publish(Message.json(n % 9000 < 2 ? BAD : GOOD)))
+                    .toList();
 
-assertThat(assertThrows(CellbusException.class, publisher::flush)).hasMessageContaining("13 messages failed");
-assertThat(assertThrows(CellbusException.class, () -> resultOf(receipts.get(9001)))).hasMessageContaining("$.total");
-assertThat(receipts.stream().filter(receipt -> !receipt.isCompletedExceptionally()).map(receipt -> resultOf(receipt).offset()).toList()).isEqualTo(LongStream.range(0, receipts.size() - 12).boxed().toList());
-assertThat(api.count("t")).isEqualTo(receipts.size() - 12);
+            assertThat(assertThrows(CellbusException.class, publisher::flush))
+                    .hasMessageContaining("13 messages failed");
+            assertThat(assertThrows(CellbusException.class, () -> resultOf(receipts.get(9001))))
+                    .hasMessageContaining("$.total");
+            assertThat(receipts.stream()
+                            .filter(receipt -> !receipt.isCompletedExceptionally())
+                            .map(receipt -> resultOf(receipt).offset())
+                            .toList())
+                    .isEqualTo(LongStream.range(0, receipts.size() - 12).boxed().toList());
+            assertThat(api.count("t")).isEqualTo(receipts.size() - 12);
         }
     }
 }

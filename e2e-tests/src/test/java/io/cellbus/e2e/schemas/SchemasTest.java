@@ -27,7 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Schemas as resources. */
 class SchemasTest extends SharedCellTest {
     private static final String OPEN = "{\"type\": \"object\"}";
-    private static final String TEXT_NOTE = "{\"type\": \"object\", \"properties\": {\"note\": {\"type\": \"string\"}}}";
+    private static final String TEXT_NOTE =
+            "{\"type\": \"object\", \"properties\": {\"note\": {\"type\": \"string\"}}}";
     private static final String NUMBER_NOTE = TEXT_NOTE.replace("string", "number");
 
     private Response put(String definition, String compatibility) {
@@ -46,9 +47,12 @@ class SchemasTest extends SharedCellTest {
 
         JsonNode latest = ok(api.get("/schemas/s"));
         assertThat(ok(api.put("/schemas/s", latest))).isEqualTo(latest);
-        assertThat(ok(api.get("/schemas/s/versions/1")).path("definition").asText()).isEqualTo("{\n}");
+        assertThat(ok(api.get("/schemas/s/versions/1")).path("definition").asText())
+                .isEqualTo("{\n}");
         refused(api.get("/schemas/s/versions/3"), Reason.NOT_FOUND);
-        refused(api.put("/schemas/s", Map.of("definition", "{}", "etag", "stale", "compatibility", "NONE")), Reason.ETAG_MISMATCH);
+        refused(
+                api.put("/schemas/s", Map.of("definition", "{}", "etag", "stale", "compatibility", "NONE")),
+                Reason.ETAG_MISMATCH);
         refused(api.put("/schemas/s", Map.of("definition", "\"int\"", "type", "AVRO")), Reason.IMMUTABLE_FIELD);
         refused(put(" ".repeat(Limits.SCHEMA_BYTES) + OPEN, "NONE"), Reason.TOO_LARGE);
         refused(put("{", "NONE"), Reason.INVALID_ARGUMENT);
@@ -59,10 +63,12 @@ class SchemasTest extends SharedCellTest {
         versionOf(TEXT_NOTE, "BACKWARD");
         versionOf(OPEN, "BACKWARD");
 
-        assertThat(refused(put(NUMBER_NOTE, "BACKWARD"), Reason.INCOMPATIBLE_SCHEMA)).contains("version 1", "$.note", "string");
+        assertThat(refused(put(NUMBER_NOTE, "BACKWARD"), Reason.INCOMPATIBLE_SCHEMA))
+                .contains("version 1", "$.note", "string");
         assertThat(refused(put("{}", "FORWARD"), Reason.INCOMPATIBLE_SCHEMA)).startsWith("Version 2");
         assertThat(versionOf(NUMBER_NOTE, "NONE")).isEqualTo(3);
-        assertThat(versionOf(NUMBER_NOTE.replace("}}}", "}}, \"title\": \"t\"}"), "FULL")).isEqualTo(4);
+        assertThat(versionOf(NUMBER_NOTE.replace("}}}", "}}, \"title\": \"t\"}"), "FULL"))
+                .isEqualTo(4);
     }
 
     @Test
@@ -76,7 +82,10 @@ class SchemasTest extends SharedCellTest {
 
         assertThat(versions).containsExactlyInAnyOrder(1, 2, 3, 4);
         for (int n = 0; n < versions.size(); n++) {
-            assertThat(ok(api.get("/schemas/s/versions/" + versions.get(n))).path("definition").asText()).contains("" + n);
+            assertThat(ok(api.get("/schemas/s/versions/" + versions.get(n)))
+                            .path("definition")
+                            .asText())
+                    .contains("" + n);
         }
     }
 
@@ -87,7 +96,9 @@ class SchemasTest extends SharedCellTest {
         ok(api.put("/topics/t", Map.of("schema", "s")));
         ok(api.put("/topics/u", Map.of("schema", "s")));
 
-        assertThat(ok(api.get("/schemas/s")).at("/status/topics")).map(JsonNode::asText).containsExactly("t", "u");
+        assertThat(ok(api.get("/schemas/s")).at("/status/topics"))
+                .map(JsonNode::asText)
+                .containsExactly("t", "u");
         assertThat(refused(api.delete("/schemas/s"), Reason.WRONG_STATE)).contains("\"t\"");
         ok(api.put("/topics/t", "{}"));
         ok(api.delete("/topics/u"));
@@ -135,15 +146,19 @@ class SchemasTest extends SharedCellTest {
     @Test
     void theJavaClientPutsAndGets() {
         try (Cellbus client = api.client()) {
-            client.putSchema(Schema.newBuilder().setName("s").setType(Schema.Type.AVRO).setDefinition("\"int\"").build());
+            client.putSchema(Schema.newBuilder()
+                    .setName("s")
+                    .setType(Schema.Type.AVRO)
+                    .setDefinition("\"int\"")
+                    .build());
 
             assertThat(client.getSchema("s").getVersion()).isEqualTo(1);
         }
     }
 
-@Test
-void theCommandLineAppliesShowsAndDeletes(@TempDir Path directory) throws IOException {
-Path manifest = Files.writeString(directory.resolve("orders.yaml"), """
+    @Test
+    void theCommandLineAppliesShowsAndDeletes(@TempDir Path directory) throws IOException {
+        Path manifest = Files.writeString(directory.resolve("orders.yaml"), """
         kind: Topic
         name: orders
         schema: orders
@@ -155,11 +170,14 @@ Path manifest = Files.writeString(directory.resolve("orders.yaml"), """
            "required": ["total"]}
         """);
 
-assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds().lines()).hasSize(2).allMatch(line -> line.endsWith("created"));
-Files.writeString(manifest, Run.cellbus("get", "schemas", "-o", "yaml").as(api).succeeds());
-assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds()).contains("unchanged");
-ok(api.delete("/topics/orders"));
-Run.cellbus("delete", "schema", "orders").as(api).succeeds();
-refused(api.get("/schemas/orders"), Reason.NOT_FOUND);
-}
+        assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds().lines())
+                .hasSize(2)
+                .allMatch(line -> line.endsWith("created"));
+        Files.writeString(
+                manifest, Run.cellbus("get", "schemas", "-o", "yaml").as(api).succeeds());
+        assertThat(Run.cellbus("apply", "-f", manifest).as(api).succeeds()).contains("unchanged");
+        ok(api.delete("/topics/orders"));
+        Run.cellbus("delete", "schema", "orders").as(api).succeeds();
+        refused(api.get("/schemas/orders"), Reason.NOT_FOUND);
+    }
 }

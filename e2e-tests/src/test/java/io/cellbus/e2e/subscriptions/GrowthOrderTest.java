@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.e2e.fixture.Seen;
 import io.cellbus.e2e.fixture.SharedCellTest;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -44,6 +45,31 @@ class GrowthOrderTest extends SharedCellTest {
             }
             ok(api.call("s", "seek", Map.of("to", "EARLIEST")));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"KEY", "PARTITION"})
+    void scheduledMessagesKeepTheirOrderAcrossACut(String order) {
+        api.createTopic("t", 1);
+        api.subscribe("s", "t", Map.of("order", order));
+        Instant due = Instant.now().plusSeconds(2);
+        for (int partitions = 1; partitions <= 2; partitions++) {
+            api.createTopic("t", partitions);
+            String text = "over " + partitions;
+            api.publish(
+                    "t",
+                    IntStream.range(0, KEYS)
+                            .mapToObj(key -> Map.<String, Object>of(
+                                    "key", "k" + key, "text", text, "deliverTime", due.toString()))
+                            .toList());
+        }
+
+        List<Seen> first = api.pull("s", 2 * KEYS, "60s");
+        assertThat(texts(first)).hasSize(KEYS).containsOnly("over 1");
+        assertThat(api.pull("s")).isEmpty();
+        api.ack("s", first);
+
+        assertThat(texts(api.pull("s"))).hasSize(KEYS).containsOnly("over 2");
     }
 
     @Test

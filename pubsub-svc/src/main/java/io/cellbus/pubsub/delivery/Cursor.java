@@ -64,7 +64,7 @@ final class Cursor {
         frontier.logGrewTo(offset);
     }
 
-    /** It goes on to nothing new from the offset on. */
+    /** It admits nothing from the offset on. */
     void stopAt(long offset) {
         frontier.stopAt(offset);
     }

@@ -1,6 +1,5 @@
 package io.cellbus.pubsub.delivery;
 
-import io.cellbus.api.grpc.Frames;
 import io.cellbus.api.stored.ProgressEntry;
 import io.cellbus.api.v1.Order;
 import io.cellbus.platform.RandomIds;
@@ -32,10 +31,6 @@ final class Cursors implements Journal.Keeper {
                         journal,
                         subscribed.topic().spec().getPartitions())
                 .forEach(progress -> byPartition.add(cursor(byPartition.size(), progress)));
-        if (!journal.isEmpty()) {
-            cutsPassed = Frames.decode(ProgressEntry.getDefaultInstance(), journal.getLast())
-                    .getCutsPassed();
-        }
     }
 
     /** Takes in how far the topic reaches, with any partitions that it has gained. */
@@ -48,25 +43,32 @@ final class Cursors implements Journal.Keeper {
         }
         if (order != Order.NONE && extent.cuts().size() > cuts.size()) {
             cuts = extent.cuts();
+            // A pull may be under way, and must not follow the ends past the new cut.
+            stopAtNextCut();
         }
     }
 
     /**
      * A key may have moved to another partition at a cut, so no cursor goes past one until all have settled what lies
-     * before it. Returns whether they may now go further.
+     * before it. A message that comes back from before a cut closes it again. Returns whether they may now go further.
      */
     boolean passCuts() {
         if (cuts.isEmpty()) {
             return false;
         }
         int before = cutsPassed;
-        while (cutsPassed < cuts.size() && isSettledBefore(cuts.get(cutsPassed))) {
-            cutsPassed++;
+        cutsPassed = cuts.size();
+        while (cutsPassed > 0 && !isSettledBefore(cuts.get(cutsPassed - 1))) {
+            cutsPassed--;
         }
+        stopAtNextCut();
+        return cutsPassed > before;
+    }
+
+    private void stopAtNextCut() {
         for (Cursor cursor : byPartition) {
             cursor.stopAt(cutsPassed < cuts.size() ? offsetOf(cuts.get(cutsPassed), cursor) : Long.MAX_VALUE);
         }
-        return cutsPassed > before;
     }
 
     private boolean isSettledBefore(Cut cut) {
@@ -98,7 +100,6 @@ final class Cursors implements Journal.Keeper {
     void seek(int partition, long offset) {
         Cursor before = byPartition.get(partition);
         before.discard();
-        cutsPassed = 0;
         long generation = Ticket.generation(subscriptionId, (int) RandomIds.next() | 2);
         byPartition.set(partition, cursor(partition, before.progress.movedTo(generation, offset)));
     }
@@ -109,7 +110,7 @@ final class Cursors implements Journal.Keeper {
 
     @Override
     public byte[] takeSnapshot() {
-        ProgressEntry.Builder entry = ProgressEntry.newBuilder().setCutsPassed(cutsPassed);
+        ProgressEntry.Builder entry = ProgressEntry.newBuilder();
         byPartition.forEach(
                 cursor -> entry.addCursors(cursor.progress.takeSnapshot().setPartition(cursor.partition)));
         return entry.build().toByteArray();
@@ -117,7 +118,7 @@ final class Cursors implements Journal.Keeper {
 
     @Override
     public byte[] takeChanges() {
-        ProgressEntry.Builder entry = ProgressEntry.newBuilder().setCutsPassed(cutsPassed);
+        ProgressEntry.Builder entry = ProgressEntry.newBuilder();
         for (Cursor cursor : byPartition) {
             if (cursor.progress.hasChanges()) {
                 entry.addCursors(cursor.progress.takeChanges().setPartition(cursor.partition));

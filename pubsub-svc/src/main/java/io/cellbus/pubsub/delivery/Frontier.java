@@ -4,6 +4,7 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.v1.Order;
@@ -41,7 +42,7 @@ final class Frontier {
         return endOffset;
     }
 
-    /** Nothing new is admitted from the offset on. */
+    /** Nothing is admitted from the offset on. */
     void stopAt(long offset) {
         cut = offset;
     }
@@ -57,7 +58,8 @@ final class Frontier {
 
     /** {@code Long.MAX_VALUE} if there is none. */
     long firstReturned() {
-        return Ranges.firstFrom(0, returned);
+        long first = Ranges.firstFrom(0, returned);
+        return first < cut ? first : Long.MAX_VALUE;
     }
 
     /** Whether any reopened offset is still to be admitted. */
@@ -79,9 +81,9 @@ final class Frontier {
     /** Admits some of the batch, from an offset that {@link #firstReturned} or {@link #firstNew} gave. */
     void admit(LogBatch batch, long from, Sieve sieve, RetryPolicy policy) {
         boolean oneSpan = order != Order.KEY && batch.isDense() && !batch.isTimed() && from >= next;
-        long limit = oneSpan ? batch.endOffset() : Math.min(batch.endOffset(), batch.nextMessage(from) + Sieve.STEP);
+        long limit = Longs.min(cut, batch.endOffset(), oneSpan ? Long.MAX_VALUE : batch.nextMessage(from) + Sieve.STEP);
         if (from >= next) {
-            next = admit(batch, from, Math.min(limit, cut), sieve, policy);
+            next = admit(batch, from, limit, sieve, policy);
             return;
         }
         for (Range<Long> range :
