@@ -102,6 +102,26 @@ class NativeSmokeTest {
     }
 
     @Test
+    void eachTypeOfSchemaCompilesAndExplainsAViolation() {
+        Map<String, String> definitions = Map.of(
+                "JSON_SCHEMA", "{\"properties\": {\"sku\": {\"pattern\": \"^[0-9]+$\"}}}",
+                "AVRO",
+                        "{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\"name\": \"sku\", \"type\": \"string\"}]}",
+                "PROTOBUF", "syntax = \"proto3\"; message M { string sku = 1; }");
+        definitions.forEach((type, definition) -> {
+            ok(api.put("/schemas/" + type, Map.of("type", type, "definition", definition)));
+            ok(api.put("/schemas/" + type, Map.of("type", type, "definition", definition.replaceFirst(" ", "  "))));
+            ok(api.put("/topics/t", Map.of("schema", type)));
+            Map<String, ?> bad = type.equals("JSON_SCHEMA")
+                    ? Map.of("json", Map.of("sku", "x"))
+                    : Map.of("base64", new byte[] {10, 9});
+
+            assertThat(refused(api.tryPublish("t", List.of(bad)), Reason.SCHEMA_VIOLATION))
+                    .contains("$.sku");
+        });
+    }
+
+    @Test
     void grpcPublishesAndConsumes() throws Exception {
         try (Grpc grpc = new Grpc(api)) {
             publishAndReceive(grpc);

@@ -50,7 +50,7 @@ record Kind(
             new Kind(PUT_WORKSPACE, GET_WORKSPACE, LIST_WORKSPACES, DELETE_WORKSPACE, "description"),
             new Kind(PUT_SECRET, GET_SECRET, LIST_SECRETS, DELETE_SECRET, "description status.keyId status.error"),
             new Kind(PUT_SCHEMA, GET_SCHEMA, LIST_SCHEMAS, DELETE_SCHEMA, "type version compatibility status.topics"),
-new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
+            new Kind(PUT_TOPIC, GET_TOPIC, LIST_TOPICS, DELETE_TOPIC, "partitions status.messages retention"),
             new Kind(
                     PUT_SUBSCRIPTION,
                     GET_SUBSCRIPTION,

@@ -70,6 +70,11 @@ public final class CheckedBatch {
         return new CheckedBatch(batch, IdList.EMPTY, List.of());
     }
 
+    /** For the same records in the same order, changed in nothing but their schema versions. */
+    public CheckedBatch restamped(Batch stamped) {
+        return new CheckedBatch(stamped, ids, scheduled);
+    }
+
     private static CheckedBatch scan(Batch batch, Consumer<RecordReader> check) {
         IdList.Builder ids = new IdList.Builder();
         List<Scheduled> scheduled = new ArrayList<>(0);

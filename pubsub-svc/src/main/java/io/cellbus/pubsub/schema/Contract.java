@@ -73,7 +73,7 @@ public final class Contract {
                 "The batch, with its schema versions,",
                 (long) Batch.HEADER_BYTES + stamped.recordBytes(),
                 Limits.BATCH_BYTES);
-        return CheckedBatch.trust(stamped.build(batch.codec(), batch.producer()));
+        return checked.restamped(stamped.build(batch.codec(), batch.producer()));
     }
 
     private int versionFor(int named) {

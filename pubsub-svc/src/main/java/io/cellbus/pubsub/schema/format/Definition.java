@@ -6,9 +6,11 @@ import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Region;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.platform.Failures;
+import io.quarkus.runtime.annotations.RegisterResourceBundle;
 import java.util.Optional;
 
 /** One version of a schema, compiled. Thread-safe; its methods need a thread with a deep stack. */
+@RegisterResourceBundle(bundleName = "jsv-messages")
 public sealed interface Definition permits JsonDefinition, AvroDefinition, ProtobufDefinition {
     /** Throws INVALID_ARGUMENT for a definition that is wrong, or past a limit. */
     static Definition compile(Schema spec) {
