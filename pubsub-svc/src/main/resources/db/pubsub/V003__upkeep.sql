@@ -82,6 +82,20 @@ CREATE FUNCTION pubsub.hot_bytes() RETURNS bigint LANGUAGE sql AS $$
     SELECT pg_total_relation_size('pubsub.batch_0') + pg_total_relation_size('pubsub.batch_1')
 $$;
 
+-- It costs one probe for each.
+CREATE FUNCTION pubsub.hot_topics() RETURNS SETOF bigint
+LANGUAGE plpgsql STABLE ROWS 10 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_sort = off
+    SET jit = off AS $$
+DECLARE
+    last_topic bigint := 0;
+BEGIN
+    LOOP
+        SELECT topic INTO last_topic FROM pubsub.batch WHERE topic > last_topic ORDER BY topic LIMIT 1;
+        EXIT WHEN NOT FOUND;
+        RETURN NEXT last_topic;
+    END LOOP;
+END $$;
+
 -- A segment that is partly before the start counts by its share of offsets. Gaps are the offsets with no message.
 CREATE FUNCTION pubsub.stored_bytes(wanted bigint, OUT hot bigint, OUT warm bigint, OUT cold bigint, OUT gaps bigint)
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$

@@ -115,6 +115,23 @@ class CompactionTest extends HurriedTest {
     }
 
     @Test
+    void aSubscriptionThatBeginsDuringAPassGetsTheTombstoneOfAValueThatItSaw() throws SQLException {
+        api.subscribe("hold", "t", Map.of());
+        api.publish("t", List.of(keyed("k", "value"), tombstone("k")));
+        cell.awaitOffload();
+        try (Barrier pass = new Barrier(cell.deployment, "BEFORE UPDATE OF changed ON pubsub.partition")) {
+
+            ok(api.put("/topics/t", Map.of("compacted", true, "retention", "0.001s")));
+            ok(api.delete("/subscriptions/hold"));
+            pass.awaitArrival();
+            api.subscribe("s", "t", Map.of("order", "PARTITION"));
+            api.ack("s", api.take("s", 1));
+        }
+        await("the compaction").until(() -> history("t").size() < 2);
+        assertThat(api.take("s", 1).getFirst().tombstone()).isTrue();
+    }
+
+    @Test
     void aSubscriptionGetsEveryValueAndALaterOneOnlyTheLatest() {
         api.subscribe("early", "t", Map.of("order", "PARTITION"));
         api.publish("t", numbers(0, 6).stream().map(n -> keyed("k", n)).toList());

@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Removes replaced messages and old tombstones from a partition's segments, below its oldest hold. It goes from the
- * oldest segment on, so a tombstone never goes before the values that it deleted. Blocks.
+ * Removes replaced messages and old tombstones from a partition's segments, below its oldest hold. A tombstone goes
+ * in a later pass than the values that it deleted. Blocks.
  */
 record Compactor(
         BlockingSql sql,
@@ -90,9 +90,15 @@ record Compactor(
                 Extent next = segment.extentOf(tombstones.nextSetBit(old));
                 tombstoneMillis = Math.min(tombstoneMillis, next.lastMillis() + shard.retentionMillis());
             }
-            BitSet garbage = marks.get(i).replaced();
-            garbage.or(tombstones.get(0, old));
             int free = segment.messagesWhile(extent -> extent.endOffset() <= floor);
+            BitSet expired = tombstones.get(0, old);
+            // A subscription that begins during this pass may still read the value, so the next pass must see its hold.
+            if (expired.get(0, free).intersects(marks.get(i).covering())) {
+                tombstoneMillis = began;
+                expired.andNot(marks.get(i).covering());
+            }
+            BitSet garbage = marks.get(i).replaced();
+            garbage.or(expired);
             held |= garbage.length() > free;
             dropped.put(rows.get(i), garbage.get(0, free));
         }

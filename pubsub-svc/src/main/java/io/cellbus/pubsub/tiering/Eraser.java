@@ -73,6 +73,8 @@ record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectS
 
     /** Takes every erasure that has come this far through one segment. */
     private void remove(Shard shard, Row found) throws IOException {
+        // A rewrite that was under way when the start moved may have left a segment before it.
+        sql.query("SELECT pubsub.trim($1, $2, $3)", shard.topic().id(), shard.partition(), shard.startOffset());
         List<SegmentRow> next = segments.from(shard, found.getLong("next_offset"), 1);
         long end = next.isEmpty() ? Long.MAX_VALUE : next.getFirst().endOffset();
         List<Row> ranges = sql.query(

@@ -176,16 +176,11 @@ public final class KeyLookup {
         }
 
         private Optional<Found> inSegments(Long[] newestFirst) throws Overtaken {
-            List<Segment> segments = new ArrayList<>();
-            for (Long id : newestFirst) {
-                Segment segment = indexes.getIfPresent(id);
-                if (segment == null) {
-                    segment = SegmentTable.load(sql, id).orElseThrow(Overtaken::new);
-                    indexes.put(id, segment);
+            for (List<Long> ids : Lists.partition(List.of(newestFirst), PAGE_READS_AT_ONCE)) {
+                List<Segment> wave = new ArrayList<>();
+                for (long id : ids) {
+                    wave.add(indexOf(id));
                 }
-                segments.add(segment);
-            }
-            for (List<Segment> wave : Lists.partition(segments, PAGE_READS_AT_ONCE)) {
                 for (List<Extent> candidates : wave.stream()
                         .gather(Gatherers.mapConcurrent(PAGE_READS_AT_ONCE, this::candidatesIn))
                         .toList()) {
@@ -200,6 +195,15 @@ public final class KeyLookup {
                 }
             }
             return Optional.empty();
+        }
+
+        private Segment indexOf(long id) throws Overtaken {
+            Segment segment = indexes.getIfPresent(id);
+            if (segment == null) {
+                segment = SegmentTable.load(sql, id).orElseThrow(Overtaken::new);
+                indexes.put(id, segment);
+            }
+            return segment;
         }
 
         /** Newest first. */

@@ -35,8 +35,8 @@ record Retention(BlockingSql sql, StoredLog stored, TopicHolds holds, TierSettin
                 WHERE t.topic IN (
                     (SELECT topic FROM pubsub.retention WHERE check_at <= now() ORDER BY check_at LIMIT $1)
                     UNION ALL
-                    SELECT topic FROM pubsub.retention sized
-                    WHERE seen_ends IS NOT NULL AND EXISTS (SELECT FROM pubsub.batch)
+                    SELECT topic FROM pubsub.hot_topics() hot JOIN pubsub.retention sized ON topic = hot
+                    WHERE EXISTS (SELECT FROM pubsub.retention WHERE seen_ends IS NOT NULL) AND seen_ends IS NOT NULL
                       AND seen_ends <> (SELECT sum(pubsub.end_offset(topic, part)) FROM pubsub.partition WHERE topic = sized.topic))
                 """, TOPICS_AT_ONCE);
         due.forEach(row -> new Check(row).run());
