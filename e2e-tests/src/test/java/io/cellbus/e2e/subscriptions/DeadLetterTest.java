@@ -4,10 +4,12 @@ import static io.cellbus.e2e.fixture.Bodies.identified;
 import static io.cellbus.e2e.fixture.Bodies.keyed;
 import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Replies.ok;
+import static io.cellbus.e2e.fixture.Replies.refused;
 import static io.cellbus.e2e.fixture.Seen.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.api.Limits;
+import io.cellbus.api.Reason;
 import io.cellbus.e2e.fixture.Seen;
 import io.cellbus.e2e.fixture.SharedCellTest;
 import java.util.List;
@@ -82,6 +84,15 @@ class DeadLetterTest extends SharedCellTest {
         assertThat(awaitDead("failed", 2))
                 .map(dead -> dead.headers().get("cellbus-dead-subscription"))
                 .containsExactlyInAnyOrder("s1", "s2");
+    }
+
+    @Test
+    void aCompactedTopicCannotTakeDeadLetters() {
+        ok(api.put("/topics/latest", Map.of("compacted", true)));
+
+        refused(
+                api.put("/subscriptions/s", Map.of("topic", "t", "deadLetterTopic", "latest")),
+                Reason.INVALID_ARGUMENT);
     }
 
     @Test

@@ -29,6 +29,7 @@ public final class ScheduleSweeper implements Worker {
     private final StoredCursors cursors;
     private final InstantSource clock;
     private final long waitMillis;
+    private final Stalls stalls = new Stalls();
     private long nextSweepMillis;
 
     public ScheduleSweeper(BlockingSql sql, Session session, Journal journal, Duration rest, InstantSource clock) {
@@ -51,11 +52,17 @@ public final class ScheduleSweeper implements Worker {
         boolean more = false;
         for (long deleted : deletedAmong(byTopic.keySet())) {
             for (Schedule.Head head : Objects.requireNonNull(byTopic.remove(deleted))) {
-                more |= delete(head.partition(), Long.MAX_VALUE, Long.MAX_VALUE);
+                more |= delete(head.partition(), Long.MAX_VALUE, Long.MAX_VALUE) == RUNS_AT_ONCE;
             }
         }
-        for (List<Schedule.Head> heads : byTopic.values()) {
-            more |= heads.stream().anyMatch(head -> head.earliestMillis() < dueBefore) && sweep(heads, dueBefore);
+        byTopic.values().removeIf(heads -> heads.stream().allMatch(head -> head.earliestMillis() >= dueBefore));
+        stalls.keepOnly(byTopic.keySet());
+        for (Map.Entry<Long, List<Schedule.Head>> topic : byTopic.entrySet()) {
+            if (stalls.allowsSweep(topic.getKey(), clock.millis())) {
+                long deleted = sweep(topic.getValue(), dueBefore);
+                stalls.swept(topic.getKey(), deleted > 0, clock.millis());
+                more |= deleted >= RUNS_AT_ONCE;
+            }
         }
         nextSweepMillis = more ? 0 : clock.millis() + waitMillis;
         return more;
@@ -71,8 +78,8 @@ public final class ScheduleSweeper implements Worker {
                         row -> row.getLong(0));
     }
 
-    /** What a cursor has parked since it was last saved lies above its saved floor. */
-    private boolean sweep(List<Schedule.Head> heads, long dueBefore) {
+    /** What a cursor has parked since it was last saved lies above its saved floor. Returns how many it deleted. */
+    private long sweep(List<Schedule.Head> heads, long dueBefore) {
         int partitions = heads.getLast().partition().part() + 1;
         long[] floors = new long[partitions];
         long[] dues = new long[partitions];
@@ -85,18 +92,17 @@ public final class ScheduleSweeper implements Worker {
                 dues[partition] = Math.min(dues[partition], progress.parking().nextDueMillis());
             }
         }));
-        boolean more = false;
+        long deleted = 0;
         for (Schedule.Head head : heads) {
             int partition = head.partition().part();
             if (head.earliestMillis() < dues[partition] && head.lowestOffset() < floors[partition]) {
-                more |= delete(head.partition(), dues[partition], floors[partition]);
+                deleted += delete(head.partition(), dues[partition], floors[partition]);
             }
         }
-        return more;
+        return deleted;
     }
 
-    /** Returns whether more may be left. */
-    private boolean delete(LeaseKey partition, long dueBefore, long endUpTo) {
+    private long delete(LeaseKey partition, long dueBefore, long endUpTo) {
         return sql.one("""
                 WITH gone AS (
                     DELETE FROM pubsub.schedule WHERE topic = $2 AND part = $3 AND end_offset = ANY (ARRAY(
@@ -107,7 +113,6 @@ public final class ScheduleSweeper implements Worker {
                     RETURNING 1)
                 SELECT count(*) FROM gone
                 """, sql.sessionId(), partition.resource(), partition.part(), dueBefore, endUpTo, RUNS_AT_ONCE)
-                        .getLong(0)
-                == RUNS_AT_ONCE;
+                .getLong(0);
     }
 }

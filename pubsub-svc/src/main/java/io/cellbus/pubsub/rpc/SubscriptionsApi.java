@@ -89,6 +89,9 @@ final class SubscriptionsApi implements Api {
         return catalog.store().find(Catalog.TOPIC, spec.getWorkspace(), target).map(existing -> {
             if (existing.isEmpty()) {
                 caller.require(Action.MANAGE, target);
+            } else if (existing.get().spec().getCompacted()) {
+                throw Reason.INVALID_ARGUMENT.because(
+                        "deadLetterTopic cannot be a compacted topic, which keeps only one message of each key.");
             }
             return existing;
         });
