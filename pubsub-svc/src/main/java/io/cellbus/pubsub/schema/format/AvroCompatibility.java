@@ -1,101 +1,131 @@
 package io.cellbus.pubsub.schema.format;
 
-import com.google.common.base.Splitter;
-import java.util.HashSet;
-import java.util.Iterator;
-import java.util.List;
+import io.cellbus.api.Texts;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.SchemaCompatibility.Incompatibility;
+import org.jspecify.annotations.Nullable;
 
-/** Avro's own rules of resolution, and one more: a logical type must not change what a number means. */
+/**
+ * Avro's own rules of resolution, and one more: a logical type must not change what a number means. The library judges
+ * only types that hold no others, as it would keep the result for every pair of two unions' branches. For one thread.
+ */
 final class AvroCompatibility {
-    private AvroCompatibility() {}
+    private static final Set<Schema.Type> PROMOTABLE = Set.of(
+            Schema.Type.INT,
+            Schema.Type.LONG,
+            Schema.Type.FLOAT,
+            Schema.Type.DOUBLE,
+            Schema.Type.STRING,
+            Schema.Type.BYTES);
 
-    static Optional<String> firstBreak(Schema writer, Schema reader) {
+    private final ComparedPairs compared = new ComparedPairs();
+    private final Effort effort;
+
+    AvroCompatibility(Effort effort) {
+        this.effort = effort;
+    }
+
+    Optional<String> firstBreak(Schema writer, Schema reader, String path) {
+        effort.spend(1);
+        if (writer.isUnion()) {
+            return writer.getTypes().stream()
+                    .flatMap(branch -> firstBreak(branch, reader, path).stream())
+                    .findFirst();
+        }
+        if (reader.isUnion()) {
+            return branchFor(writer, reader)
+                    .map(branch -> firstBreak(writer, branch, path))
+                    .orElseGet(() -> Optional.of(
+                            Faults.at(path, "the reader's union has no branch for " + writer.getFullName())));
+        }
+        if (writer.getType() != reader.getType()) {
+            return breakInValue(writer, reader, path);
+        }
+        return switch (reader.getType()) {
+            case ARRAY -> firstBreak(writer.getElementType(), reader.getElementType(), path);
+            case MAP -> firstBreak(writer.getValueType(), reader.getValueType(), path);
+            case RECORD -> isNew(writer, reader) ? breakInRecord(writer, reader, path) : Optional.empty();
+            case ENUM -> isNew(writer, reader) ? breakInValue(writer, reader, path) : Optional.empty();
+            default -> breakInValue(writer, reader, path);
+        };
+    }
+
+    private boolean isNew(Schema writer, Schema reader) {
+        return compared.add(writer.getFullName(), reader.getFullName());
+    }
+
+    /** The same type, or else the first that it resolves to. */
+    private Optional<Schema> branchFor(Schema writer, Schema union) {
+        return Optional.ofNullable(union.getIndexNamed(writer.getFullName()))
+                .map(union.getTypes()::get)
+                .or(() -> {
+                    effort.spend(union.getTypes().size());
+                    return union.getTypes().stream()
+                            .filter(branch -> branch.getType() == writer.getType()
+                                    ? SchemaCompatibility.schemaNameEquals(branch, writer)
+                                    : PROMOTABLE.contains(writer.getType())
+                                            && PROMOTABLE.contains(branch.getType())
+                                            && incompatibility(writer, branch).isEmpty())
+                            .findFirst();
+                });
+    }
+
+    private Optional<String> breakInRecord(Schema writer, Schema reader, String path) {
+        if (!SchemaCompatibility.schemaNameEquals(reader, writer)) {
+            return Optional.of(Faults.at(path, lacksName(writer)));
+        }
+        for (Schema.Field field : reader.getFields()) {
+            effort.spend(1L + field.aliases().size());
+            String place = Texts.cut(path, 200) + "." + field.name();
+            Schema.Field source = SchemaCompatibility.lookupWriterField(writer, field);
+            if (source == null && !field.hasDefaultValue()) {
+                return Optional.of(Faults.at(place, "the writer lacks the field, and the reader gives it no default"));
+            }
+            Optional<String> broken =
+                    source == null ? Optional.empty() : firstBreak(source.schema(), field.schema(), place);
+            if (broken.isPresent()) {
+                return broken;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> breakInValue(Schema writer, Schema reader, String path) {
+        return incompatibility(writer, reader)
+                .map(broken -> switch (broken.getType()) {
+                    case MISSING_ENUM_SYMBOLS ->
+                        "the reader lacks the symbols " + broken.getMessage() + ", and has no default";
+                    case NAME_MISMATCH -> lacksName(writer);
+                    default -> broken.getMessage();
+                })
+                .or(() -> changesMeaning(writer.getLogicalType(), reader.getLogicalType())
+                        ? Optional.of("the writer's " + writer + " would be misread as " + reader)
+                        : Optional.empty())
+                .map(cause -> Faults.at(path, cause));
+    }
+
+    private static Optional<Incompatibility> incompatibility(Schema writer, Schema reader) {
+
         return SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
                 .getResult()
                 .getIncompatibilities()
                 .stream()
-                .findFirst()
-                .map(broken -> Faults.at(pathOf(broken.getLocation(), reader), causeOf(broken)))
-                .or(() -> changedMeaning(writer, reader, Faults.ROOT, new HashSet<>()));
+                .findFirst();
     }
 
-    private static String causeOf(Incompatibility broken) {
-        return switch (broken.getType()) {
-            case READER_FIELD_MISSING_DEFAULT_VALUE -> "the writer lacks the field, and the reader gives it no default";
-            case MISSING_ENUM_SYMBOLS -> "the reader lacks the symbols " + broken.getMessage() + ", and has no default";
-            case NAME_MISMATCH ->
-                "the reader has no name or alias " + broken.getWriterFragment().getFullName();
-            case FIXED_SIZE_MISMATCH, TYPE_MISMATCH, MISSING_UNION_BRANCH -> broken.getMessage();
-        };
+    private static String lacksName(Schema writer) {
+        return "the reader has no name or alias " + writer.getFullName();
     }
 
-    /** The library counts fields by position, as in /fields/2/type/items. */
-    private static String pathOf(String pointer, Schema reader) {
-        StringBuilder path = new StringBuilder(Faults.ROOT);
-        Schema type = reader;
-        for (Iterator<String> steps = Splitter.on('/').split(pointer).iterator(); steps.hasNext(); ) {
-            switch (steps.next()) {
-                case "fields" -> {
-                    Schema.Field field = type.getFields().get(Integer.parseInt(steps.next()));
-                    path.append('.').append(field.name());
-                    type = field.schema();
-                }
-                case "items" -> type = type.getElementType();
-                case "values" -> type = type.getValueType();
-                default -> {}
-            }
-        }
-        return path.toString();
-    }
-
-    private static Optional<String> changedMeaning(
-            Schema writer, Schema reader, String path, Set<List<String>> records) {
-        if (writer.isUnion() || reader.isUnion()) {
-            return branches(writer)
-                    .flatMap(written -> branches(reader)
-                            .filter(read -> !reader.isUnion() || resolves(written, read))
-                            .flatMap(read -> changedMeaning(written, read, path, records).stream()))
-                    .findFirst();
-        }
-        LogicalType written = writer.getLogicalType();
-        LogicalType read = reader.getLogicalType();
-        if (written != null
+    private static boolean changesMeaning(@Nullable LogicalType written, @Nullable LogicalType read) {
+        return written != null
                 && read != null
                 && !(written.getName().equals(read.getName())
-                        && (!(read instanceof LogicalTypes.Decimal) || read.equals(written)))) {
-            return Optional.of(Faults.at(path, "the writer's " + writer + " would be misread as " + reader));
-        }
-        return switch (reader.getType()) {
-            case ARRAY -> changedMeaning(writer.getElementType(), reader.getElementType(), path, records);
-            case MAP -> changedMeaning(writer.getValueType(), reader.getValueType(), path, records);
-            case RECORD ->
-                !records.add(List.of(writer.getFullName(), reader.getFullName()))
-                        ? Optional.empty()
-                        : reader.getFields().stream()
-                                .flatMap(field -> Optional.ofNullable(
-                                        SchemaCompatibility.lookupWriterField(writer, field))
-                                        .flatMap(source -> changedMeaning(
-                                                source.schema(), field.schema(), path + "." + field.name(), records))
-                                        .stream())
-                                .findFirst();
-            default -> Optional.empty();
-        };
-    }
-
-    private static boolean resolves(Schema written, Schema read) {
-        return (written.getType() == read.getType() && SchemaCompatibility.schemaNameEquals(read, written))
-                || (written.getType() == Schema.Type.INT && read.getType() == Schema.Type.LONG);
-    }
-
-    private static Stream<Schema> branches(Schema type) {
-        return type.isUnion() ? type.getTypes().stream() : Stream.of(type);
+                        && (!(read instanceof LogicalTypes.Decimal) || read.equals(written)));
     }
 }

@@ -14,12 +14,14 @@ final class AvroDefinition implements Definition {
     private static final long MAX_EXPANDED_TYPES = 100_000;
 
     private final Schema schema;
+    private final int sourceChars;
 
     AvroDefinition(String text) {
         ExactJson.definition(text);
         // Checking defaults walks the schema too, so its size comes first.
         expandedSize(new Schema.Parser().setValidateDefaults(false).parse(text), new IdentityHashMap<>());
         this.schema = new Schema.Parser().parse(text);
+        this.sourceChars = text.length();
     }
 
     private static long expandedSize(Schema type, IdentityHashMap<Schema, Long> known) {
@@ -51,6 +53,8 @@ final class AvroDefinition implements Definition {
 
     @Override
     public Optional<String> cannotRead(Definition writer) {
-        return AvroCompatibility.firstBreak(((AvroDefinition) writer).schema, schema);
+        AvroDefinition other = (AvroDefinition) writer;
+        return new AvroCompatibility(new Effort(sourceChars + other.sourceChars))
+                .firstBreak(other.schema, schema, Faults.ROOT);
     }
 }

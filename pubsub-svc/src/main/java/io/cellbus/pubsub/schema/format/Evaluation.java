@@ -8,6 +8,7 @@ import com.networknt.schema.OutputFormat;
 import io.cellbus.api.Limits;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 
 /** The state of checking one payload against a JSON Schema, which counts each keyword that is applied. */
 final class Evaluation extends ExecutionContext {
@@ -34,11 +35,15 @@ final class Evaluation extends ExecutionContext {
         this.effort = effort;
     }
 
-    /** None if the value is valid. */
-    static List<Error> errors(com.networknt.schema.Schema schema, JsonNode value, int bytes) {
+    /** None if the value is valid. Reading it counts as work too. */
+    static List<Error> errors(com.networknt.schema.Schema schema, Supplier<JsonNode> value, int bytes) {
         Effort effort = new Effort(bytes);
         return ScopedValue.where(CURRENT, effort)
-                .call(() -> schema.validate(new Evaluation(effort), value, OutputFormat.DEFAULT));
+                .call(() -> schema.validate(new Evaluation(effort), value.get(), OutputFormat.DEFAULT));
+    }
+
+    Effort effort() {
+        return effort;
     }
 
     static void spend(long steps) {

@@ -23,6 +23,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /**
  * Reads JSON into trees in which no number is rounded, and equal numbers are equal nodes however they were written. A
@@ -33,6 +34,13 @@ final class ExactJson {
     private static final int MAX_TOKENS = 1_000_000;
 
     private static final class CanonicalNumbers extends JsonNodeFactory {
+        private final transient LongConsumer chargeZeros;
+
+        /** @param chargeZeros is told what an exponent adds, since 1e999 takes far more room than its text */
+        CanonicalNumbers(LongConsumer chargeZeros) {
+            this.chargeZeros = chargeZeros;
+        }
+
         @Override
         public ValueNode numberNode(BigDecimal value) {
             if (Math.abs((long) value.scale()) > MAX_DIGITS) {
@@ -42,6 +50,7 @@ final class ExactJson {
             if (shortest.scale() > 0) {
                 return DecimalNode.valueOf(shortest);
             }
+            chargeZeros.accept(-shortest.scale());
             BigInteger whole = shortest.toBigInteger();
             if (whole.bitLength() < Integer.SIZE) {
                 return numberNode(whole.intValue());
@@ -50,21 +59,22 @@ final class ExactJson {
         }
     }
 
-    private static final ObjectReader PAYLOADS = mapper(Limits.JSON_DEPTH).reader();
-    private static final ObjectReader DEFINITIONS = mapper(Limits.SCHEMA_DEPTH).reader();
-    private static final ObjectWriter SORTED =
-            mapper(Limits.JSON_DEPTH).writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+    private static final JsonMapper PAYLOAD_MAPPER = mapper(Limits.JSON_DEPTH, Evaluation::spend);
+    private static final ObjectReader PAYLOADS = PAYLOAD_MAPPER.reader();
+    private static final ObjectReader DEFINITIONS =
+            mapper(Limits.SCHEMA_DEPTH, zeros -> {}).reader();
+    private static final ObjectWriter SORTED = PAYLOAD_MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
     private ExactJson() {}
 
-    private static JsonMapper mapper(int depth) {
+    private static JsonMapper mapper(int depth, LongConsumer chargeZeros) {
         JsonFactory json = Payloads.strictJson(depth, MAX_TOKENS);
         json.setStreamReadConstraints(json.streamReadConstraints()
                 .rebuild()
                 .maxNumberLength(MAX_DIGITS)
                 .build());
         return JsonMapper.builder(json)
-                .nodeFactory(new CanonicalNumbers())
+                .nodeFactory(new CanonicalNumbers(chargeZeros))
                 .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                 .enable(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
                 .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
@@ -77,7 +87,7 @@ final class ExactJson {
         return read(DEFINITIONS, "The definition", bytes, Faults::ofDefinition);
     }
 
-    /** The caller has checked that the payload is one JSON value. */
+    /** For use within an evaluation. The caller has checked that the payload is one JSON value. */
     static JsonNode payload(Region bytes) {
         return read(PAYLOADS, "The payload", bytes, cause -> Faults.ofPayload(Faults.ROOT, cause));
     }

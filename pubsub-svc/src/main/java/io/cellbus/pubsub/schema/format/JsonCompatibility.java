@@ -7,6 +7,7 @@ import com.google.common.collect.Streams;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -198,7 +199,8 @@ final class JsonCompatibility {
     }
 
     private Optional<String> checkProperties(JsonShape shape, JsonNode properties, String path) {
-        Set<String> declared = Set.copyOf(shape.declaredProperties());
+        Set<String> declared = new HashSet<>(shape.declaredProperties());
+        shape.propertiesNamedElsewhere().forEach(declared::add);
         boolean sendsOthers = shape.all("patternProperties").findAny().isPresent()
                 || shape.all("additionalProperties").anyMatch(others -> !others.isEmpty());
         return first(

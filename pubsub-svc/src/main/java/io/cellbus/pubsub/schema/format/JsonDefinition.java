@@ -46,7 +46,8 @@ final class JsonDefinition implements Definition {
                     .keywords(draft.getKeywords().values())
                     .keywords(List.of(ExactKeyword.values()))
                     .keywords(keywords -> keywords.keySet()
-                            .removeAll(Set.of("format", "contentEncoding", "contentMediaType", "notAllowed")))
+                            .removeAll(Set.of("format", "contentEncoding", "contentMediaType", "notAllowed", "id")))
+                    .keywords(keywords -> keywords.replaceAll((name, keyword) -> new MeteredKeyword(keyword)))
                     .unknownKeywordFactory((keyword, context) -> new AnnotationKeyword(keyword))
                     .vocabularies(Map::clear)
                     .build())
@@ -73,7 +74,7 @@ final class JsonDefinition implements Definition {
                         .build())
                 .build();
         List<Error> errors =
-                Evaluation.errors(registry.getSchema(SchemaLocation.of(draft.getId())), source, sourceChars);
+                Evaluation.errors(registry.getSchema(SchemaLocation.of(draft.getId())), () -> source, sourceChars);
         if (!errors.isEmpty()) {
             throw Faults.ofDefinition(describe(errors));
         }
@@ -129,7 +130,7 @@ final class JsonDefinition implements Definition {
         }
         List<Error> errors;
         try {
-            errors = Evaluation.errors(schema, ExactJson.payload(payload), payload.length());
+            errors = Evaluation.errors(schema, () -> ExactJson.payload(payload), payload.length());
         } catch (SchemaException e) {
             throw faultOf(e);
         }

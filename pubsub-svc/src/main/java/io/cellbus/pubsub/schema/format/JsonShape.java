@@ -103,6 +103,16 @@ record JsonShape(
                 .toList();
     }
 
+    /** Those in listed values, and those that a condition declares. */
+    Stream<String> propertiesNamedElsewhere() {
+        Stream<JsonNode> conditional = Stream.of("then", "else", "dependencies", "dependentSchemas")
+                .flatMap(this::all)
+                .flatMap(schema -> schema.findValues("properties").stream());
+        return Stream.concat(conditional, values == null ? Stream.empty() : values.stream())
+                .flatMap(JsonNode::propertyStream)
+                .map(Map.Entry::getKey);
+    }
+
     /** The schemas that a property is known to satisfy. */
     List<JsonNode> schemasOf(String property) {
         return parts.stream()

@@ -44,7 +44,7 @@ final class LinearPatterns implements RegularExpressionFactory {
         try {
             Pattern pattern = Pattern.compile(translated);
             return text -> {
-                Evaluation.spend(text.length() * size / STATES_PER_STEP);
+                Evaluation.spend(1 + text.length() * size / STATES_PER_STEP);
                 return pattern.matcher(text).find();
             };
         } catch (PatternSyntaxException e) {

@@ -2,14 +2,13 @@ package io.cellbus.pubsub.schema.format;
 
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.EnumDescriptor;
+import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
 import io.cellbus.api.Texts;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +25,10 @@ final class ProtobufCompatibility {
                     .put(FieldDescriptor.Type.MESSAGE, FieldDescriptor.Type.BYTES)
                     .build();
 
-    private final Set<List<Descriptor>> compared = new HashSet<>();
+    private final ComparedPairs compared = new ComparedPairs();
 
     Optional<String> firstBreak(Descriptor writer, Descriptor reader, String path) {
-        if (!compared.add(List.of(writer, reader))) {
+        if (!compared.add(writer.getFullName(), reader.getFullName())) {
             return Optional.empty();
         }
         for (FieldDescriptor read : reader.getFields()) {
@@ -70,13 +69,23 @@ final class ProtobufCompatibility {
             return Optional.of("field " + read.getNumber() + " is " + typeOf(written) + " to the writer, and "
                     + typeOf(read) + " to the reader");
         }
-        if (read.getType() != FieldDescriptor.Type.ENUM || !read.getEnumType().isClosed()) {
-            return Optional.empty();
+        return read.getType() == FieldDescriptor.Type.ENUM
+                ? conflict(written.getEnumType(), read.getEnumType())
+                : Optional.empty();
+    }
+
+    private static Optional<String> conflict(EnumDescriptor writer, EnumDescriptor reader) {
+        for (EnumValueDescriptor written : writer.getValues()) {
+            EnumValueDescriptor namesake = reader.findValueByName(written.getName());
+            if (namesake != null && namesake.getNumber() != written.getNumber()) {
+                return Optional.of(written.getName() + " is " + written.getNumber() + " to the writer, and "
+                        + namesake.getNumber() + " to the reader");
+            }
+            if (reader.isClosed() && reader.findValueByNumber(written.getNumber()) == null) {
+                return Optional.of("the reader's enum lacks " + written.getName());
+            }
         }
-        return written.getEnumType().getValues().stream()
-                .filter(value -> read.getEnumType().findValueByNumber(value.getNumber()) == null)
-                .findFirst()
-                .map(value -> "the reader's enum lacks " + value.getName());
+        return Optional.empty();
     }
 
     private static boolean joinsSeparateFields(Descriptor writer, OneofDescriptor choice) {

@@ -14,10 +14,13 @@ import io.cellbus.api.v1.Schema;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.apache.avro.SchemaCompatibility;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
@@ -110,11 +113,64 @@ class AvroDefinitionTest {
             {'name':'a','type':'string'} | {'name':'a','type':['null','string']} | ok | $.a
             {'name':'a','type':'int'} | {'name':'b','aliases':['a'],'type':'int'} | ok | $.a
             {'name':'n','type':['null','R']} | {'name':'n','type':['null','R'],'doc':'d'} | ok | ok
+            {'name':'o','type':['null',{'type':'record','name':'O','fields':[]}]} | {'name':'o','type':['null',{'type':'record','name':'O','fields':[{'name':'x','type':'int'}]}]} | $.o.x | ok
             {'name':'a','type':{'type':'bytes','logicalType':'decimal','precision':9,'scale':2}} | {'name':'a','type':['null',{'type':'bytes','logicalType':'decimal','precision':9,'scale':3}]} | $.a | $.a
             {'name':'a','type':{'type':'long','logicalType':'timestamp-millis'}} | {'name':'a','type':{'type':'long','logicalType':'timestamp-micros'}} | $.a | $.a
             """)
     void aChangeIsJudgedBothWays(String before, String after, String backward, String forward) {
         assertThat(brokenField(schema(record(before)), schema(record(after)))).isEqualTo(backward);
         assertThat(brokenField(schema(record(after)), schema(record(before)))).isEqualTo(forward);
+    }
+
+    @Test
+    void largeUnionsAreCompared() {
+        String branches = IntStream.range(0, 5000)
+                .mapToObj("{'type':'fixed','name':'F%d','size':1}"::formatted)
+                .collect(Collectors.joining(","));
+
+        assertThat(brokenField(schema("[" + branches + "]"), schema("[" + branches + ",'null']")))
+                .isEqualTo("ok");
+        assertThat(brokenField(schema("[" + branches + ",'null']"), schema("[" + branches + "]")))
+                .isEqualTo("$");
+    }
+
+    @Test
+    void theVerdictsAreThoseOfTheLibrary() {
+        List<String> types = Stream.of(
+                        "'null'",
+                        "'int'",
+                        "'long'",
+                        "'double'",
+                        "'string'",
+                        "'bytes'",
+                        "{'type':'fixed','name':'F','size':1}",
+                        "{'type':'fixed','name':'F','size':2}",
+                        "{'type':'enum','name':'E','symbols':['X']}",
+                        "{'type':'enum','name':'E','symbols':['X','Y']}",
+                        "{'type':'enum','name':'G','aliases':['E'],'symbols':['X'],'default':'X'}",
+                        "{'type':'array','items':'int'}",
+                        "{'type':'array','items':'long'}",
+                        "{'type':'map','values':'int'}",
+                        record(""),
+                        record("{'name':'a','type':'int'}"),
+                        record("{'name':'a','type':['R','long']}"),
+                        record("{'name':'b','aliases':['a'],'type':'long','default':0}"),
+                        "{'type':'record','name':'other.R','fields':[]}",
+                        "{'type':'record','name':'S','fields':[]}",
+                        "{'type':'record','name':'S','aliases':['R'],'fields':[]}")
+                .flatMap(type -> Stream.of(type, "[" + type + "]", "['float'," + type + "]"))
+                .map(type -> type.replace('\'', '"'))
+                .toList();
+
+        for (String writer : types) {
+            for (String reader : types) {
+                var verdict = SchemaCompatibility.checkReaderWriterCompatibility(
+                        new org.apache.avro.Schema.Parser().parse(reader),
+                        new org.apache.avro.Schema.Parser().parse(writer));
+                assertThat(schema(reader).cannotRead(schema(writer)).isEmpty())
+                        .as("%s read as %s", writer, reader)
+                        .isEqualTo(verdict.getResult().getIncompatibilities().isEmpty());
+            }
+        }
     }
 }

@@ -57,6 +57,8 @@ class JsonCompatibilityTest {
             {'properties':{'a':{}}} | {'properties':{'a':{}},'required':['a']} | $.a | ok
             {'properties':{'a':{'type':'integer'}}} | {'properties':{'a':{'type':'number'}}} | ok | $.a
             {'additionalProperties':false} | {'properties':{'b':{}},'additionalProperties':false} | ok | $.b
+            {'if':{},'then':{'properties':{'b':{'type':'string'}}}} | {'properties':{'b':{'type':'integer'}}} | $.b | $
+            {'const':{'b':'x'}} | {'properties':{'b':{'type':'integer'}}} | $.b | $
             {'additionalProperties':{'type':'string'}} | {'properties':{'b':{'type':'integer'}}} | $.b | $.b
             {'items':{'enum':['x']}} | {'items':{'enum':['x','y']}} | ok | $[]
             {'enum':['x']} | {'type':'string','maxLength':1} | ok | $

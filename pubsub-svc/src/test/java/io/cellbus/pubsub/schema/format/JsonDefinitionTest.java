@@ -52,6 +52,9 @@ class JsonDefinitionTest {
             {'enum':[{'a':1}]}                                      | {'a':1.0} | {'a':1.00000000000000000001} | $:
             {'const':9007199254740993}                              | 9007199254740993.0 | 9007199254740992 | $:
             {'uniqueItems':true}                                    | [1,'1',1.5] | [{'a':1,'b':2},{'b':2,'a':1.0}] | $:
+            {'maxItems':9007199254740991,'items':{'maxLength':4294967296,'type':'string'}} | ['a'] | [1] | $[0]:
+            {'minLength':4294967296}                                | 1 | 'a' | $:
+            {'id':'from draft 04','type':'string'}                  | 'a' | 1 | $:
             {'pattern':'^[\\\\u00e0-\\\\u00ff]+$'}                  | 'é' | 'é\\n' | $:
             {'type':'string','format':'email','x-note':1}           | 'not checked' | 1 | $:
             {'allOf':[{'properties':{'a':{}}}],'unevaluatedProperties':false} | {'a':1} | {'b':1} | $.b:
@@ -161,5 +164,25 @@ class JsonDefinitionTest {
         }
         assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema("{'not':".repeat(200) + "{}" + "}".repeat(200))))
                 .contains("100");
+    }
+
+    private static String repeated(int times, String format) {
+        return IntStream.range(0, times).mapToObj(format::formatted).collect(Collectors.joining(","));
+    }
+
+    @Test
+    void aKeywordPaysForAllThatItGoesThrough() {
+        String manyNames = "{'items':{'properties':{" + repeated(20_000, "'p%d':{}") + "}}}";
+        String manyLengths = "{'allOf':[" + repeated(5000, "{'maxLength':9%05d}") + "]}";
+
+        refused(Reason.TOO_LARGE, () -> schema(manyNames).validate(Form.JSON, json("[" + "{},".repeat(1000) + "{}]")));
+        refused(Reason.TOO_LARGE, () -> schema(manyLengths).validate(Form.JSON, json("'" + "€".repeat(10_000) + "'")));
+    }
+
+    @Test
+    void exponentsCannotFillTheHeap() {
+        schema("{}").validate(Form.JSON, json("[" + "1e999,".repeat(1000) + "0]"));
+
+        refused(Reason.TOO_LARGE, () -> schema("{}").validate(Form.JSON, json("[" + "1e999,".repeat(100_000) + "0]")));
     }
 }

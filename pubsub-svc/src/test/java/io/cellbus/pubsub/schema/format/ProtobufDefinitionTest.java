@@ -131,6 +131,7 @@ class ProtobufDefinitionTest {
             map<string, int32> a = 1;                    | map<string, string> a = 1;                    | $.a.value | $.a.value
             optional int32 a = 1; optional int32 b = 2;  | oneof c { int32 a = 1; int32 b = 2; }         | $.c | ok
             enum E { A = 0; } optional E e = 1;          | enum E { A = 0; B = 1; } optional E e = 1;    | ok | $.e
+            enum E { A = 0; B = 1; } optional E e = 1;   | enum E { B = 0; A = 1; } optional E e = 1;    | $.e | $.e
             """)
     void aChangeIsJudgedBothWays(String before, String after, String backward, String forward) {
         Definition first = schema("message M {" + before + "}");
