@@ -22,6 +22,9 @@ import java.util.stream.Stream;
  * assumption: a writer does not send a property that only the reader declares. For one thread.
  */
 final class JsonCompatibility {
+    /** A claim is kept until the end, so its parts cost memory as well as time. */
+    private static final int STEPS_PER_PART = 10;
+
     private static final Set<String> NUMBERS = Set.of("integer", "number");
 
     /** Keywords that are not reasoned about. Each group must be the same on both sides. */
@@ -65,7 +68,7 @@ final class JsonCompatibility {
     }
 
     private Optional<String> check(JsonShape shape, JsonNode read, String path) {
-        effort.spend(1L + shape.parts().size());
+        effort.spend(STEPS_PER_PART * (1L + shape.parts().size()));
         if (read.isBoolean()) {
             return unless(read.booleanValue(), path, "the reader does not allow it");
         }

@@ -5,13 +5,16 @@ import static io.cellbus.pubsub.schema.format.Definitions.brokenField;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.api.Form;
+import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Region;
 import io.cellbus.api.v1.Schema;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -116,5 +119,14 @@ class JsonCompatibilityTest {
                 ? LEAVES.get(random.nextInt(LEAVES.size()))
                 : BRANCHES.get(random.nextInt(BRANCHES.size()))
                         .formatted(randomSchema(random, depth - 1), randomSchema(random, depth - 1));
+    }
+
+    @Test
+    void claimsThatWouldFillTheHeapAreRefused() {
+        String choices = String.join(",", Collections.nCopies(15, "{'anyOf':[{'type':'null'},{'type':'null'}]}"));
+        Definition writer = schema("{'description':'%s','allOf':[%s]}".formatted("x".repeat(240_000), choices));
+        Definition reader = schema("{'allOf':[" + "{},".repeat(20) + "{}]}");
+
+        Definitions.refused(Reason.TOO_LARGE, () -> reader.cannotRead(writer));
     }
 }
