@@ -1,5 +1,6 @@
 package io.cellbus.e2e;
 
+import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Replies.ok;
 import static io.cellbus.e2e.fixture.Replies.refused;
 import static io.cellbus.e2e.fixture.Seen.texts;
@@ -26,8 +27,10 @@ import io.cellbus.e2e.fixture.Grpc;
 import io.cellbus.e2e.fixture.Issuer;
 import io.cellbus.e2e.fixture.Minio;
 import io.cellbus.e2e.fixture.Service;
+import io.cellbus.e2e.tiering.TierJourney;
 import io.grpc.reflection.v1.ServerReflectionRequest;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -67,9 +70,14 @@ class NativeSmokeTest {
                 .fromBinary(BINARY)
                 .with(issuer.settings())
                 .with(Map.of(
-                        "CELLBUS_LISTEN", TLS_ADDRESS,
-                        "CELLBUS_TLS_CERTIFICATE", tls.certificate().toString(),
-                        "CELLBUS_TLS_KEY", tls.key().toString()))
+                        "CELLBUS_SECRETS_KEYS",
+                        Base64.getEncoder().encodeToString(Bodies.noise(1, 32)),
+                        "CELLBUS_LISTEN",
+                        TLS_ADDRESS,
+                        "CELLBUS_TLS_CERTIFICATE",
+                        tls.certificate().toString(),
+                        "CELLBUS_TLS_KEY",
+                        tls.key().toString()))
                 .start();
     }
 
@@ -119,6 +127,24 @@ class NativeSmokeTest {
             assertThat(refused(api.tryPublish("t", List.of(bad)), Reason.SCHEMA_VIOLATION))
                     .contains("$.sku");
         });
+    }
+
+    @Test
+    void aMessageIsScheduledRedrivenAndErased() {
+        api.publish("t", List.of(Map.of("key", "k", "text", "soon", "delay", "0.2s")));
+        api.nack("s", api.take("s", 1), Map.of());
+        await("the dead letter").until(() -> api.lag("s") == 0);
+        ok(api.call("s", "redrive", Map.of()));
+        assertThat(texts(api.take("s", 1))).containsExactly("soon");
+
+        ok(api.post("/topics/t/erase", Map.of("key", "k")));
+        await("the erasure").until(() -> api.count("t") == 0);
+    }
+
+    @Test
+    void aSecretIsSealedAndOpened() {
+        ok(api.put("/secrets/s", Map.of("value", "hush")));
+        assertThat(ok(api.get("/secrets/s")).findValuesAsText("error")).containsExactly("");
     }
 
     @Test
@@ -178,11 +204,10 @@ class NativeSmokeTest {
     }
 
     @Test
-    void minioSurvivesARestart(@TempDir Path directory) throws Exception {
+    void minioTakesEveryTier(@TempDir Path directory) throws Exception {
         try (Minio minio = new Minio(directory.resolve("minio"));
                 Deployment onS3 = new Deployment(directory)) {
-            DirectPath.requireAcrossRestart(
-                    onS3.service(minio.settings()).fromBinary(BINARY).start(), minio.bucketDirectory());
+            TierJourney.require(onS3.service(minio.settings()).fromBinary(BINARY), minio.bucketDirectory());
         }
     }
 

@@ -71,7 +71,7 @@ public final class WorkerRunner {
             try {
                 delayMillis = hasLease() && step() ? 0 : restMillis;
                 failuresInARow = 0;
-            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            } catch (IOException | RuntimeException | Error e) {
                 if (threads.isShutdown()) {
                     return;
                 }
