@@ -172,4 +172,22 @@ class RedriveTest extends SharedCellTest {
         refused(api.granted("wide", "PUBLISH", "CONSUME").call("s", "redrive", Map.of()), Reason.PERMISSION_DENIED);
         refused(api.granted("wide", "MANAGE").call("s", "redrive", Map.of("key", "k")), Reason.PERMISSION_DENIED);
     }
+
+    @Test
+    void aLetterOutlastsASeekPastItButNotOneBackToIt() {
+        api.subscribe("s", "t", Map.of("maxAttempts", 1));
+        api.publishTexts("t", List.of("stays dead", "handled"));
+        kill("s", 2, "no");
+        await("no lag").until(() -> api.lag("s") == 0);
+        ok(api.call("s", "seek", Map.of("offset", 1)));
+        api.ack("s", api.take("s", 1));
+        ok(api.call("s", "seek", Map.of("to", "LATEST")));
+
+        assertThat(ok(api.get("/topics/t/message-status?offset=1"))
+                        .at("/subscriptions/0/state")
+                        .asText())
+                .isEqualTo("ACKNOWLEDGED");
+        assertThat(redrive("s", Map.of())).isOne();
+        assertThat(texts(api.pull("s"))).containsExactly("stays dead");
+    }
 }

@@ -139,4 +139,16 @@ class RetryTest extends SharedCellTest {
                 .isGreaterThan(Duration.ofMillis(millis).minus(CLOCK_GRAIN));
         return taken;
     }
+
+    @Test
+    void anExpiryFreesAKeyForAWaitingPull() {
+        api.createTopic("expiring", 1);
+        api.subscribe("keys", "expiring", Map.of("order", "KEY"));
+        api.publish(
+                "expiring",
+                List.of(Map.of("key", "k", "text", "brief", "ttl", "2s"), Map.of("key", "k", "text", "next")));
+        api.nack("keys", api.take("keys", 1), Map.of("delay", "600s"));
+
+        assertThat(texts(api.pull("keys", 10, "20s"))).containsExactly("next");
+    }
 }

@@ -7,6 +7,7 @@ import static io.cellbus.e2e.fixture.Seen.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.client.Cellbus;
 import io.cellbus.e2e.fixture.Bodies;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -135,5 +137,16 @@ class ScheduleTest extends SharedCellTest {
         assertThat(api.status("s").path("expired").asLong()).isEqualTo(2);
         assertThat(api.lag("s")).isOne();
         assertThat(api.count("t:dead:s")).isZero();
+    }
+
+    @Test
+    void aPublishWithTooManyDeliveryTimesIsRefusedWhole() {
+        List<Map<String, Object>> messages = IntStream.rangeClosed(0, Limits.DELIVERY_TIMES)
+                .mapToObj(i -> Map.<String, Object>of("text", "m", "delay", (600 + i) + "s"))
+                .toList();
+
+        refused(api.tryPublish("t", messages), Reason.TOO_LARGE);
+        assertThat(api.count("t")).isZero();
+        assertThat(api.publish("t", messages.subList(1, messages.size()))).hasSize(Limits.DELIVERY_TIMES);
     }
 }

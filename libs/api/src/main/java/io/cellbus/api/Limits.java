@@ -30,6 +30,10 @@ public final class Limits {
     public static final int VALUES_PER_REQUEST = 1_000_000;
 
     public static final int MESSAGES_PER_REQUEST = 500_000;
+
+    /** In one publish or append. Neighbours in a batch that have the same time count once. */
+    public static final int DELIVERY_TIMES = 10_000;
+
     public static final int MESSAGES_PER_READ = 100_000;
     public static final int READ_BYTES = 16 * MIB;
     public static final Duration WAIT = Duration.ofSeconds(60);

@@ -72,6 +72,7 @@ final class Lane {
         boolean fits = last != null
                 && !last.closed()
                 && last.count() < options.batchMessages()
+                && last.scheduledCount() < Limits.DELIVERY_TIMES
                 && estimate(message) <= options.batchBytes() - last.recordBytes();
         return fits ? last : null;
     }

@@ -52,6 +52,7 @@ final class PendingBatch {
     private Waiter[] waiters;
     private int[] indexes;
     private int count;
+    private int scheduledCount;
     private int recordBytes;
     private boolean closed;
     private boolean inFlight;
@@ -76,6 +77,7 @@ final class PendingBatch {
         }
         waiters[count] = waiter;
         indexes[count++] = index;
+        scheduledCount += message.timing().isScheduled() ? 1 : 0;
         int added = records.recordBytes() - recordBytes;
         recordBytes += added;
         return added + BYTES_PER_WAITER;
@@ -95,6 +97,10 @@ final class PendingBatch {
 
     int count() {
         return count;
+    }
+
+    int scheduledCount() {
+        return scheduledCount;
     }
 
     int recordBytes() {

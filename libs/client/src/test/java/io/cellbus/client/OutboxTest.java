@@ -239,4 +239,18 @@ class OutboxTest {
                     .isSorted();
         }
     }
+
+    @Test
+    void aBatchHasNoMoreDeliveryTimesThanTheCellTakes() {
+        Outbox outbox =
+                outbox(PublisherOptions.defaults().withBatchMessages(100_000).withBatchBytes(Limits.MIB), 1);
+        for (int i = 0; i <= Limits.DELIVERY_TIMES; i++) {
+            outbox.add(Message.text("m").withDelay(Duration.ofSeconds(1 + i)), new ReceiptFuture(false), 0);
+        }
+        outbox.cut();
+
+        assertThat(outbox.plan().attempts())
+                .map(attempt -> attempt.batch().count())
+                .containsExactly(Limits.DELIVERY_TIMES, 1);
+    }
 }

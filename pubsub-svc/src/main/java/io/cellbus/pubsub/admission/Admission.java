@@ -1,10 +1,11 @@
 package io.cellbus.pubsub.admission;
 
 import com.google.common.cache.CacheBuilder;
-import io.cellbus.api.batch.Batch;
+import com.google.common.collect.Lists;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.pubsub.log.CheckedBatch;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
 import java.nio.file.Files;
@@ -22,6 +23,9 @@ import java.util.function.Supplier;
 public final class Admission {
     /** About what a batch's row and index entry take. */
     private static final int ROW_BYTES = 256;
+
+    /** The same for a row of the schedule. */
+    private static final int SCHEDULE_ROW_BYTES = 180;
 
     private final Session session;
     private final List<Headroom> places = new ArrayList<>();
@@ -61,10 +65,12 @@ public final class Admission {
     }
 
     /** Runs the append, or refuses it. A workspace's appends start in the order of the calls. */
-    public <T> Future<T> admit(Resource<Workspace> workspace, List<Batch> batches, Supplier<Future<T>> append) {
-        Load load = Load.of(batches);
+    public <T> Future<T> admit(Resource<Workspace> workspace, List<CheckedBatch> batches, Supplier<Future<T>> append) {
+        Load load = Load.of(Lists.transform(batches, CheckedBatch::batch));
+        long rowBytes =
+                (long) ROW_BYTES * batches.size() + (long) SCHEDULE_ROW_BYTES * CheckedBatch.scheduledRuns(batches);
         for (Headroom place : places) {
-            place.take(load.storedBytes() + (long) ROW_BYTES * batches.size());
+            place.take(load.storedBytes() + rowBytes);
         }
         if (!workspace.spec().hasQuota()) {
             return append.get();

@@ -49,6 +49,26 @@ public record DeadLetterTable(Session session) {
                 """, parameters);
     }
 
+    /** The offsets that a seek takes a cursor of some generation over. */
+    public record Passed(int partition, long generation, long start, long end) {}
+
+    /** Deletes the letters among the offsets that are of other generations, unless they were redriven. */
+    public Future<?> forgetEarlier(long subscription, List<Passed> passed) {
+        Tuple parameters = new Columns<>(Tuple.of(session.id(), subscription), passed)
+                .ints(Passed::partition)
+                .longs(Passed::generation)
+                .longs(Passed::start)
+                .longs(Passed::end)
+                .parameters();
+        return session.query("""
+                DELETE FROM pubsub.dead_letter d
+                USING unnest($3::integer[], $4::bigint[], $5::bigint[], $6::bigint[]) passed(part, generation, low, high)
+                WHERE d.subscription = $2 AND d.part = passed.part AND message_offset >= low AND message_offset < high
+                  AND d.generation <> passed.generation AND redrive IS NULL
+                  AND (SELECT pubsub.fence($1, ARRAY[$2::bigint], ARRAY[0]) = '{}')
+                """, parameters);
+    }
+
     /** In order of offset. */
     public Future<List<DeadLetter>> within(long subscription, int partition, long start, long end, int most) {
         return select(

@@ -1,6 +1,7 @@
 package io.cellbus.pubsub.delivery;
 
 import com.google.common.collect.Range;
+import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.v1.DeliveredRange;
 import io.cellbus.api.v1.Delivery;
 import io.cellbus.api.v1.Order;
@@ -19,6 +20,8 @@ final class Cursor {
 
     /** How far a cursor looks past what is stuck or waiting for a retry. */
     private static final int MAX_WAITING_MESSAGES = 1_000_000;
+
+    private static final int MAX_RUNS_AHEAD = 100_000;
 
     /** What a look at a batch gave the pull. */
     enum Taken {
@@ -39,6 +42,10 @@ final class Cursor {
     private RetryPolicy policy;
 
     private long laneQuota = Long.MAX_VALUE;
+    private boolean heedsCuts;
+
+    /** How many runs have come back since all were last admitted. */
+    private int reopenedRuns;
 
     /** Retries between these offsets may have lost their messages. */
     private long recheckFrom;
@@ -66,6 +73,7 @@ final class Cursor {
 
     /** It admits nothing from the offset on. */
     void stopAt(long offset) {
+        heedsCuts = true;
         frontier.stopAt(offset);
     }
 
@@ -145,6 +153,10 @@ final class Cursor {
                 pass(run);
                 continue;
             }
+            if (spans.isEarly(span)) {
+                awaitExpiry(batch, span);
+                continue;
+            }
             if (selection.prefetch != Selection.Prefetch.NEVER && policy.deservesFairTrial(span.failure)) {
                 boolean first = ranges.isEmpty() && selection.deliveries.isEmpty();
                 selection.drain |= first;
@@ -162,6 +174,14 @@ final class Cursor {
         return ranges;
     }
 
+    private void awaitExpiry(LogBatch batch, Span span) {
+        RecordReader first = batch.reader(span.start, span.start + 1);
+        first.next();
+        if (!spans.postpone(span, progress.isRedriven(span.start) ? Long.MAX_VALUE : first.expireMillis())) {
+            pass(new Fate.Run(span.start, span.start + 1, Fate.EXPIRED));
+        }
+    }
+
     private static void extend(List<DeliveredRange> ranges, Span span) {
         int attempt = span.failure.attempts() + 1;
         boolean adjoins = !ranges.isEmpty()
@@ -176,8 +196,8 @@ final class Cursor {
 
     void endPull(Lease lease) {
         spans.endPull();
-        if (spans.hasReserved() && !frontier.hasReopened()) {
-            spans.reserve(0);
+        if (spans.hasReserved()) {
+            spans.reserve(frontier.hasReopened() ? reopenedRuns : 0);
         }
         laneQuota = Long.MAX_VALUE;
         verdicts.expectBy(lease.deadlineMillis);
@@ -195,7 +215,7 @@ final class Cursor {
             for (long at = span.start, stop = span.end; span.state == state && at < stop; ) {
                 Fate.Run run = Sieve.presence(batch, at, stop, progress);
                 if (run.fate() == Fate.DELIVERED) {
-                    present.add(new Span(at, run.end(), null, state, span.failure));
+                    present.add(new Span(at, run.end(), null, state, span.failure, false));
                 } else if (run.fate() != Fate.UNDECIDED) {
                     pass(run);
                 }
@@ -205,15 +225,21 @@ final class Cursor {
         return present;
     }
 
-    /** Whether it has room for more messages that come back. */
+    /**
+     * Whether it has room for more messages that come back. One from before a cut must close that cut for all cursors
+     * at once, so it cannot wait until those that came back earlier are admitted.
+     */
     boolean takesReturns() {
-        return hasRoom() && !frontier.hasReopened();
+        return hasRoom()
+                && (!frontier.hasReopened()
+                        || (heedsCuts && reopenedRuns < Math.min(MAX_RUNS_AHEAD, spans.fairShare())));
     }
 
     /** Sets memory aside for runs that come back, until they are admitted, and returns for how many. */
     int reserveReturns(int most) {
         int granted = (int) Math.min(most, spans.fairShare());
-        spans.reserve(granted);
+        reopenedRuns = frontier.hasReopened() ? reopenedRuns : 0;
+        spans.reserve(reopenedRuns + granted);
         return granted;
     }
 
@@ -223,9 +249,10 @@ final class Cursor {
         List<Schedule.Run> due =
                 runs.stream().takeWhile(run -> run.dueMillis() <= nowMillis).toList();
         for (Schedule.Run run : due) {
-            long start = Math.max(run.start(), progress.base());
-            frontier.reopen(Range.closedOpen(start, Math.max(start, Math.min(run.end(), parking.below()))), false);
+            parking.parkedWithin(Math.max(run.start(), progress.base()), run.end())
+                    .forEach(range -> frontier.reopen(range, false));
         }
+        reopenedRuns += due.size();
         progress.setParking(
                 due.size() == most
                         ? parking.movedTo(
@@ -240,6 +267,7 @@ final class Cursor {
 
     void redrive(long offset) {
         frontier.reopen(Range.closedOpen(offset, offset + 1), true);
+        reopenedRuns++;
     }
 
     /** Messages below the offset may have been removed. */

@@ -5,10 +5,12 @@ import io.cellbus.api.v1.Order;
 import io.cellbus.platform.RandomIds;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.dead.DeadLetterTable;
 import io.cellbus.pubsub.log.Cut;
 import io.cellbus.pubsub.log.Extent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A subscription's cursors, one for each partition, and how they are written to the journal and read back. */
 final class Cursors implements Journal.Keeper {
@@ -94,6 +96,16 @@ final class Cursors implements Journal.Keeper {
     void usePolicy(RetryPolicy changed) {
         policy = changed;
         byPartition.forEach(cursor -> cursor.usePolicy(changed));
+    }
+
+    /** What a seek to these offsets, by partition, would newly put below the cursors' bases. */
+    List<DeadLetterTable.Passed> passedBy(Map<Integer, Long> targets) {
+        List<DeadLetterTable.Passed> passed = new ArrayList<>();
+        targets.forEach((partition, offset) -> {
+            Progress progress = byPartition.get(partition).progress;
+            passed.add(new DeadLetterTable.Passed(partition, progress.generation(), progress.base(), offset));
+        });
+        return passed;
     }
 
     /** Must be followed by a snapshot, as changes cannot express it. */

@@ -19,6 +19,7 @@ import io.cellbus.platform.Failures;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.Leases;
 import io.cellbus.pubsub.catalog.Subscribed;
+import io.cellbus.pubsub.dead.DeadLetterTable;
 import io.cellbus.pubsub.log.Extent;
 import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
@@ -205,13 +206,29 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                         .pinStarts(extent.topic())
                         .compose(starts -> new SeekTargets(request, Logs.keys(extent.topic()), starts, extent.ends())
                                 .resolve(shared.logs())))
-                .compose(targets -> {
+                .compose(this::moveTo)
+                .compose(saved -> Failures.afterSaving(status()));
+    }
+
+    /** Letters that an earlier seek made void go first, as below the new base they would count as dead again. */
+    private Future<?> moveTo(Map<Integer, Long> targets) {
+        List<DeadLetterTable.Passed> passed = cursors.passedBy(targets);
+        return book.saved()
+                .compose(saved ->
+                        shared.letters().forgetEarlier(subscribed.subscription().id(), passed))
+                .compose(forgotten -> {
+                    if (closedBy != null) {
+                        throw closedBy;
+                    }
+                    if (!passed.equals(cursors.passedBy(targets))) {
+                        // Another seek came between.
+                        return moveTo(targets).mapEmpty();
+                    }
                     targets.forEach(cursors::seek);
                     removals.forget();
                     pulls.serve();
-                    return book.saveWhole();
-                })
-                .compose(saved -> Failures.afterSaving(status()));
+                    return book.saveWhole().mapEmpty();
+                });
     }
 
     Future<RedriveResponse> redrive(RedriveRequest request) {

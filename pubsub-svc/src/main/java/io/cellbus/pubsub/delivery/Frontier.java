@@ -110,10 +110,10 @@ final class Frontier {
             if (run.fate() != Fate.DELIVERED) {
                 progress.pass(run);
             } else if (order == Order.KEY) {
-                addByKey(batch.reader(at, run.end()), run, state, stretch.failure());
+                addByKey(batch, run, state, stretch.failure());
             } else {
-                spans.add(new Span(
-                        at, run.end(), order == Order.PARTITION ? spans.lane(0) : null, state, stretch.failure()));
+                Spans.Lane lane = order == Order.PARTITION ? spans.lane(0) : null;
+                spans.add(new Span(at, run.end(), lane, state, stretch.failure(), lane != null && batch.isTimed()));
             }
             at = progress.firstUnsettledFrom(run.end());
         }
@@ -122,7 +122,8 @@ final class Frontier {
 
     /** Two keys with one hash share a lane, which only orders them more than needed. */
     @SuppressWarnings("ReferenceEquality")
-    private void addByKey(RecordReader record, Fate.Run run, Span.State state, Failure failure) {
+    private void addByKey(LogBatch batch, Fate.Run run, Span.State state, Failure failure) {
+        RecordReader record = batch.reader(run.start(), run.end());
         Spans.Lane current = null;
         long start = run.start();
         for (long offset = start; record.next(); offset++) {
@@ -132,11 +133,11 @@ final class Frontier {
                             .asLong())
                     : null;
             if (lane != current && offset > start) {
-                spans.add(new Span(start, offset, current, state, failure));
+                spans.add(new Span(start, offset, current, state, failure, batch.isTimed()));
                 start = offset;
             }
             current = lane;
         }
-        spans.add(new Span(start, run.end(), current, state, failure));
+        spans.add(new Span(start, run.end(), current, state, failure, batch.isTimed()));
     }
 }

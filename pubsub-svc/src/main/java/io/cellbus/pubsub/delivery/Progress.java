@@ -86,6 +86,8 @@ final class Progress {
         undelivered.add(run);
         if (run.fate() == Fate.PARKED) {
             setParking(parking.with(run));
+        } else if (run.fate() == Fate.LOST) {
+            setParking(parking.without(run));
         }
         settle(run.start(), run.end());
     }

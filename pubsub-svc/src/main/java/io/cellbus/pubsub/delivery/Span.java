@@ -13,6 +13,13 @@ final class Span {
 
     final long start;
     final Spans.@Nullable Lane lane;
+
+    /** Its messages may expire, and others may be waiting for that. */
+    final boolean watchesExpiry;
+
+    /** When its first message expires, or 0 until that has been looked up. */
+    long expireMillis;
+
     long end;
     State state;
     Failure failure;
@@ -20,12 +27,19 @@ final class Span {
     @Nullable
     Lease lease;
 
-    Span(long start, long end, Spans.@Nullable Lane lane, State state, Failure failure) {
+    Span(long start, long end, Spans.@Nullable Lane lane, State state, Failure failure, boolean watchesExpiry) {
+        this.watchesExpiry = watchesExpiry;
+        this.expireMillis = watchesExpiry ? 0 : Long.MAX_VALUE;
         this.start = start;
         this.end = end;
         this.lane = lane;
         this.state = state;
         this.failure = failure;
+    }
+
+    /** A retry is offered early if it may have expired, so that a pull passes it over. */
+    long offerMillis() {
+        return Math.min(failure.dueMillis(), expireMillis);
     }
 
     boolean isLeasedBy(long leaseId) {

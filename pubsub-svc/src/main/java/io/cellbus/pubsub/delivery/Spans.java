@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Spans {
     private static final Comparator<Span> BY_OFFSET = Comparator.comparingLong(span -> span.start);
     private static final Comparator<Span> BY_DUE_TIME =
-            Comparator.<Span>comparingLong(span -> span.failure.dueMillis()).thenComparing(BY_OFFSET);
+            Comparator.<Span>comparingLong(span -> span.offerMillis()).thenComparing(BY_OFFSET);
 
     private static final int MAX_SPANS = 100_000;
     private static final int ASSURED_SPANS = 100;
@@ -145,6 +145,20 @@ final class Spans {
         reoffer(span.lane);
     }
 
+    /** Whether a span is on offer ahead of its retry, only to see if it has expired. */
+    boolean isEarly(Span span) {
+        return span.failure.dueMillis() > nowMillis;
+    }
+
+    /** Takes an early span off offer until its first message expires. False if that time has come. */
+    boolean postpone(Span span, long expireMillis) {
+        detach(span);
+        span.expireMillis = expireMillis;
+        attach(span);
+        reoffer(span.lane);
+        return expireMillis > nowMillis;
+    }
+
     /** Hands back, untried, what a lease still holds of a lane after an offset. */
     void releaseAfter(long offset, Lane lane, long leaseId) {
         for (Span span : byStart.tailMap(offset, false).values()) {
@@ -173,7 +187,7 @@ final class Spans {
             return;
         }
         Span head = before.getValue();
-        Span tail = new Span(offset, head.end, head.lane, head.state, head.failure);
+        Span tail = new Span(offset, head.end, head.lane, head.state, head.failure, head.watchesExpiry);
         tail.lease = head.lease;
         count(head, offset - head.end);
         head.end = offset;
@@ -190,7 +204,7 @@ final class Spans {
     /** Puts on offer what has become due. */
     void advanceTo(long millis) {
         nowMillis = Math.max(nowMillis, millis);
-        while (!delayed.isEmpty() && delayed.first().failure.dueMillis() <= nowMillis) {
+        while (!delayed.isEmpty() && delayed.first().offerMillis() <= nowMillis) {
             Span due = delayed.removeFirst();
             shelfOf(due).add(due);
         }
@@ -267,7 +281,7 @@ final class Spans {
     }
 
     private NavigableSet<Span> shelfOf(Span offered) {
-        if (offered.failure.dueMillis() > nowMillis) {
+        if (offered.offerMillis() > nowMillis) {
             return delayed;
         }
         return offered.lane != null && offered.lane.claimed ? openToClaimant : open;
@@ -296,18 +310,18 @@ final class Spans {
     }
 
     long nextDueMillis() {
-        return delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().failure.dueMillis();
+        return delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().offerMillis();
     }
 
     long lastDueMillis() {
-        return delayed.isEmpty() ? 0 : delayed.last().failure.dueMillis();
+        return delayed.isEmpty() ? 0 : delayed.last().offerMillis();
     }
 
     /** The first offset in a range that waits for its retry, or else {@code end}. */
     long firstRetryWithin(long start, long end) {
         splitAt(start);
         for (Span span : byStart.subMap(start, end).values()) {
-            if (span.state == Span.State.WAITING && span.failure.dueMillis() > nowMillis) {
+            if (span.state == Span.State.WAITING && isEarly(span)) {
                 return span.start;
             }
         }

@@ -50,6 +50,24 @@ public final class CheckedBatch {
         });
     }
 
+    /** How many rows of the schedule the batches take. */
+    public static int scheduledRuns(List<CheckedBatch> batches) {
+        int runs = 0;
+        for (CheckedBatch checked : batches) {
+            runs += checked.scheduled.size();
+        }
+        return runs;
+    }
+
+    /** A partition's share of a publish commits as one, and every other publisher waits for its rows. */
+    public static void requireFewDeliveryTimes(List<CheckedBatch> batches) {
+        int runs = scheduledRuns(batches);
+        if (runs > Limits.DELIVERY_TIMES) {
+            throw Reason.TOO_LARGE.because("The messages have " + runs + " delivery times; the limit is "
+                    + Limits.DELIVERY_TIMES + ". Split them up, or put those with the same time next to each other.");
+        }
+    }
+
     static void requireCompactable(boolean keyed, boolean scheduled) {
         if (!keyed) {
             throw Reason.INVALID_ARGUMENT.because("The topic is compacted, so every message needs a key.");

@@ -161,11 +161,8 @@ public final class Publication {
     }
 
     /** After {@link #seal}. */
-    public List<Batch> batches() {
-        return shares.values().stream()
-                .flatMap(share -> share.batches.stream())
-                .map(CheckedBatch::batch)
-                .toList();
+    public List<CheckedBatch> batches() {
+        return shares.values().stream().flatMap(share -> share.batches.stream()).toList();
     }
 
     /** On failure, the error lists each message's outcome. */

@@ -43,13 +43,11 @@ final class Write {
         this.log = log;
         this.decision = decision;
         int total = 0;
-        int runs = 0;
         for (CheckedBatch checked : decision.batches()) {
             total += checked.batch().size();
-            runs += checked.scheduled().size();
         }
         this.bytes = total;
-        this.scheduledRuns = runs;
+        this.scheduledRuns = CheckedBatch.scheduledRuns(decision.batches());
     }
 
     void placeIn(Upload uploaded, int offset) {

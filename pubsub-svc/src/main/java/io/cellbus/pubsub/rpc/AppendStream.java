@@ -1,6 +1,5 @@
 package io.cellbus.pubsub.rpc;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.MapMaker;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.Limits;
@@ -152,9 +151,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
             Supplier<Future<AppendResult>> write =
                     () -> broker.logs().append(topic, Append.of(append, batches), caller.replica());
             // What a replica forwards, it has admitted.
-            return caller.replica()
-                    ? write.get()
-                    : broker.admission().admit(workspace, Lists.transform(batches, CheckedBatch::batch), write);
+            return caller.replica() ? write.get() : broker.admission().admit(workspace, batches, write);
         });
     }
 
@@ -193,6 +190,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                                     partitions,
                                     topic.spec().getCompacted()));
         }
+        CheckedBatch.requireFewDeliveryTimes(batches);
         return batches;
     }
 

@@ -116,10 +116,9 @@ final class MessagesApi implements Api {
     private Future<Page<Subscription>> subscriptionsOf(Resource<Topic> topic, MessageStatusRequest request) {
         if (request.getSubscription().isEmpty()) {
             return new Pager<>(
-                            catalog.store(),
                             Catalog.SUBSCRIPTION,
-                            topic.workspace(),
-                            found -> found.parent() == topic.id())
+                            (after, limit) -> catalog.store().listUnder(Catalog.SUBSCRIPTION, topic.id(), after, limit),
+                            found -> true)
                     .page(request.getPageSize(), request.getPageToken());
         }
         return catalog.store()

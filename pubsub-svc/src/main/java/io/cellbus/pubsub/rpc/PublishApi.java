@@ -20,6 +20,7 @@ import io.cellbus.platform.rpc.JsonReply;
 import io.cellbus.platform.rpc.RestRequest;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.log.CheckedBatch;
 import io.cellbus.pubsub.log.Publication;
 import io.cellbus.pubsub.schema.Contracts;
 import io.cellbus.pubsub.wire.PublishBody;
@@ -99,7 +100,8 @@ final class PublishApi implements Api {
         if (publication.size() == 0) {
             throw Reason.INVALID_ARGUMENT.because("There are no messages to publish.");
         }
-        return publication.seal();
+        CheckedBatch.requireFewDeliveryTimes(publication.seal().batches());
+        return publication;
     }
 
     private Future<Publication> append(Resource<Topic> topic, Publication publication) {

@@ -10,10 +10,18 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Cuts what a caller may see into pages. A page's token is the last name on the page before. */
-public record Pager<T extends Message>(
-        ResourceStore<?> store, Kind<T> kind, String workspace, Predicate<Resource<T>> visible) {
+public record Pager<T extends Message>(Kind<T> kind, Listing<T> listing, Predicate<Resource<T>> visible) {
     private static final int DEFAULT_SIZE = 100;
     private static final int MAX_SIZE = 1000;
+
+    /** Gives resources in name order. */
+    public interface Listing<T extends Message> {
+        Future<List<Resource<T>>> after(String name, int limit);
+    }
+
+    public Pager(ResourceStore<?> store, Kind<T> kind, String workspace, Predicate<Resource<T>> visible) {
+        this(kind, (after, limit) -> store.list(kind, workspace, after, limit), visible);
+    }
 
     /** What a request's pageSize means. */
     public static int sizeOf(int requested) {
@@ -36,7 +44,7 @@ public record Pager<T extends Message>(
     }
 
     private Future<Page<T>> fill(List<Resource<T>> found, int size, String after, int chunk) {
-        return store.list(kind, workspace, after, chunk).compose(rows -> {
+        return listing.after(after, chunk).compose(rows -> {
             rows.stream().filter(visible).forEach(found::add);
             if (found.size() > size) {
                 return Future.succeededFuture(
