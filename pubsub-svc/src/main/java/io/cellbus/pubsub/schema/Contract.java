@@ -4,6 +4,7 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Form;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.RecordReader;
@@ -11,23 +12,27 @@ import io.cellbus.api.batch.Region;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.pubsub.log.CheckedBatch;
 import io.cellbus.pubsub.schema.format.Definition;
+import io.cellbus.pubsub.schema.format.Effort;
+import io.cellbus.pubsub.schema.format.RequestEffort;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
  * Holds messages to a schema: each to the version that it names, or else to the latest, which it is then stamped with.
- * A tombstone has no payload to check. For one thread, which it may block.
+ * A tombstone has no payload to check. For one request and one thread, which it may block.
  */
 public final class Contract {
     /** The field, its length, and the longer mask. */
     private static final int STAMP_BYTES = 6;
 
     private final Schema latest;
-    private final Function<Integer, Definition> load;
-    private final Map<Integer, Definition> definitions = new HashMap<>();
+    private final Function<Integer, Optional<Definition>> load;
+    private final Map<Integer, Optional<Definition>> definitions = new HashMap<>();
+    private final RequestEffort requestEffort = new RequestEffort();
 
-    Contract(Schema latest, Function<Integer, Definition> load) {
+    Contract(Schema latest, Function<Integer, Optional<Definition>> load) {
         this.latest = latest;
         this.load = load;
     }
@@ -38,7 +43,10 @@ public final class Contract {
             return message;
         }
         int version = versionFor(message.schemaVersion());
-        check(version, definitionOf(version), message.form(), Region.of(message.payload()));
+        Optional<CellbusException> fault = faultOf(version, message.form(), Region.of(message.payload()));
+        if (fault.isPresent()) {
+            throw fault.get();
+        }
         return message.withSchemaVersion(version);
     }
 
@@ -51,16 +59,8 @@ public final class Contract {
         for (RecordReader record = batch.reader(); record.next(); ) {
             int version = record.isTombstone() ? record.schemaVersion() : versionFor(record.schemaVersion());
             if (!record.isTombstone()) {
-                Definition definition = definitionOf(version);
-                try {
-                    check(
-                            version,
-                            definition,
-                            record.form(),
-                            new Region(record.array(), record.payloadStart(), record.payloadLength()));
-                } catch (CellbusException e) {
-                    violations.add(stamped.count(), e);
-                }
+                Region payload = new Region(record.array(), record.payloadStart(), record.payloadLength());
+                faultOf(version, record.form(), payload).ifPresent(fault -> violations.add(stamped.count(), fault));
             }
             changed |= version != record.schemaVersion();
             stamped.addStamped(record, version);
@@ -80,15 +80,23 @@ public final class Contract {
         return named == 0 ? latest.getVersion() : named;
     }
 
-    private Definition definitionOf(int version) {
-        return definitions.computeIfAbsent(version, load);
-    }
-
-    private void check(int version, Definition definition, Form form, Region payload) {
+    /** Returns what is wrong with this one message, and throws what fails the whole request. */
+    private Optional<CellbusException> faultOf(int version, Form form, Region payload) {
+        requestEffort.requireLeft();
+        Optional<Definition> definition =
+                version > Evolution.MAX_VERSIONS ? Optional.empty() : definitions.computeIfAbsent(version, load);
+        if (definition.isEmpty()) {
+            return Optional.of(Reason.SCHEMA_VIOLATION.because(
+                    "The schema \"" + latest.getName() + "\" has no version " + version + "."));
+        }
+        Effort effort = new Effort(payload.length());
         try {
-            definition.validate(form, payload);
+            definition.get().validate(form, payload, effort);
+            return Optional.empty();
         } catch (CellbusException e) {
-            throw e.at("Schema \"" + latest.getName() + "\", version " + version);
+            return Optional.of(e.at("Schema \"" + latest.getName() + "\", version " + version));
+        } finally {
+            requestEffort.add(effort, payload.length());
         }
     }
 }

@@ -3,7 +3,6 @@ package io.cellbus.pubsub.schema;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.cellbus.api.Limits;
-import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Futures;
@@ -13,6 +12,7 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.schema.format.Definition;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Gives bound topics their schemas, compiled once, and the threads to check messages on. Thread-safe. */
@@ -69,18 +69,19 @@ public final class Contracts {
                         () -> work.apply(new Contract(schema.spec(), version -> definition(schema, version)))));
     }
 
-    private Definition definition(Resource<Schema> schema, int version) {
+    private Optional<Definition> definition(Resource<Schema> schema, int version) {
         Version key = new Version(schema.id(), version);
         Compiled known = compiled.getIfPresent(key);
-        if (known == null) {
-            Schema spec = version == schema.spec().getVersion()
-                    ? schema.spec()
-                    : Futures.await(registry.version(schema, version))
-                            .orElseThrow(() -> Reason.SCHEMA_VIOLATION.because(
-                                    "The schema \"" + schema.name() + "\" has no version " + version + "."));
-            known = new Compiled(Definition.compile(spec), spec.getDefinition().length());
-            compiled.put(key, known);
+        if (known != null) {
+            return Optional.of(known.definition());
         }
-        return known.definition();
+        Optional<Schema> found = version == schema.spec().getVersion()
+                ? Optional.of(schema.spec())
+                : Futures.await(registry.version(schema, version));
+        return found.map(spec -> {
+            Definition definition = Definition.compile(spec);
+            compiled.put(key, new Compiled(definition, spec.getDefinition().length()));
+            return definition;
+        });
     }
 }

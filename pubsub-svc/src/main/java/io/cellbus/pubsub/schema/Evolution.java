@@ -9,7 +9,8 @@ import java.util.Optional;
 
 /** Whether a definition may follow a schema's versions. It does no I/O, but may compute for long. */
 final class Evolution {
-    private static final int MAX_VERSIONS = 1000;
+    static final int MAX_VERSIONS = 1000;
+
     private static final int MAX_TOTAL_BYTES = 16 * Limits.MIB;
 
     private Evolution() {}

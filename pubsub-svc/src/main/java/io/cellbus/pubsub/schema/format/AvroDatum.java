@@ -19,10 +19,10 @@ final class AvroDatum {
     private final Effort effort;
     private final List<Object> path = new ArrayList<>();
 
-    AvroDatum(Region payload) {
+    AvroDatum(Region payload, Effort effort) {
         this.payload = payload;
         this.decoder = DecoderFactory.get().binaryDecoder(payload.array(), payload.start(), payload.length(), null);
-        this.effort = new Effort(payload.length());
+        this.effort = effort;
     }
 
     void requireOne(Schema schema) {

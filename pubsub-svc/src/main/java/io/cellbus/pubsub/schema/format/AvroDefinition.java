@@ -46,9 +46,9 @@ final class AvroDefinition implements Definition {
     }
 
     @Override
-    public void validate(Form form, Region payload) {
+    public void validate(Form form, Region payload, Effort effort) {
         Faults.requireBinary(form, "Avro");
-        new AvroDatum(payload).requireOne(schema);
+        new AvroDatum(payload, effort).requireOne(schema);
     }
 
     @Override

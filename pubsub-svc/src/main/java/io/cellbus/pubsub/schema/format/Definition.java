@@ -33,7 +33,7 @@ public sealed interface Definition permits JsonDefinition, AvroDefinition, Proto
     }
 
     /** Throws SCHEMA_VIOLATION, which names the field, or TOO_LARGE if the check would take too much work. */
-    void validate(Form form, Region payload);
+    void validate(Form form, Region payload, Effort effort);
 
     /**
      * What keeps this definition from reading every message of the writer's, if anything.

@@ -4,16 +4,24 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 
 /** Bounds the steps of one check, since a small schema can demand work that doubles with each level. For one thread. */
-final class Effort {
+public final class Effort {
+    static final long STEPS_PER_BYTE = 200;
+
     private static final long BASE_STEPS = 20_000;
-    private static final long STEPS_PER_BYTE = 200;
     private static final long MAX_STEPS = 50_000_000;
 
+    private final long allowed;
     private long stepsLeft;
 
     /** For checking this many bytes. */
-    Effort(long bytes) {
-        this.stepsLeft = Math.min(MAX_STEPS, BASE_STEPS + STEPS_PER_BYTE * bytes);
+    public Effort(long bytes) {
+        this.allowed = Math.min(MAX_STEPS, BASE_STEPS + STEPS_PER_BYTE * bytes);
+        this.stepsLeft = allowed;
+    }
+
+    /** Steps that were refused are not counted. */
+    long spent() {
+        return allowed - Math.max(0, stepsLeft);
     }
 
     void spend(long steps) {

@@ -36,8 +36,7 @@ final class Evaluation extends ExecutionContext {
     }
 
     /** None if the value is valid. Reading it counts as work too. */
-    static List<Error> errors(com.networknt.schema.Schema schema, Supplier<JsonNode> value, int bytes) {
-        Effort effort = new Effort(bytes);
+    static List<Error> errors(com.networknt.schema.Schema schema, Supplier<JsonNode> value, Effort effort) {
         return ScopedValue.where(CURRENT, effort)
                 .call(() -> schema.validate(new Evaluation(effort), value.get(), OutputFormat.DEFAULT));
     }

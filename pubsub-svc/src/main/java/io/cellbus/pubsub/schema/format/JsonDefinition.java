@@ -73,8 +73,8 @@ final class JsonDefinition implements Definition {
                         .preloadSchema(false)
                         .build())
                 .build();
-        List<Error> errors =
-                Evaluation.errors(registry.getSchema(SchemaLocation.of(draft.getId())), () -> source, sourceChars);
+        List<Error> errors = Evaluation.errors(
+                registry.getSchema(SchemaLocation.of(draft.getId())), () -> source, new Effort(sourceChars));
         if (!errors.isEmpty()) {
             throw Faults.ofDefinition(describe(errors));
         }
@@ -120,7 +120,7 @@ final class JsonDefinition implements Definition {
     }
 
     @Override
-    public void validate(Form form, Region payload) {
+    public void validate(Form form, Region payload, Effort effort) {
         if (form != Form.JSON) {
             try {
                 Payloads.requireValid(Form.JSON, payload.array(), payload.start(), payload.length());
@@ -130,7 +130,7 @@ final class JsonDefinition implements Definition {
         }
         List<Error> errors;
         try {
-            errors = Evaluation.errors(schema, () -> ExactJson.payload(payload), payload.length());
+            errors = Evaluation.errors(schema, () -> ExactJson.payload(payload), effort);
         } catch (SchemaException e) {
             throw faultOf(e);
         }

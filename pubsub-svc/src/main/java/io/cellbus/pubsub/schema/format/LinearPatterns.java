@@ -21,11 +21,8 @@ final class LinearPatterns implements RegularExpressionFactory {
     /** Few of a pattern's states are live at a character. */
     private static final int STATES_PER_STEP = 16;
 
-    /** A count, an escape, a class, a setting of flags or a character. */
-    private static final Pattern TOKEN = Pattern.compile(
-            "(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|\\\\[pPx]\\{\\w*\\}|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?[a-zA-Z-]*\\)|.");
-
-    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u([0-9a-fA-F]{4})|.)");
+    /** Up to here, a pattern can afford to pay for its whole size at each character. */
+    private static final long SMALL_SIZE = 128;
 
     private final Map<String, RegularExpression> compiled = new ConcurrentHashMap<>();
     private final AtomicLong totalSize = new AtomicLong();
@@ -36,38 +33,28 @@ final class LinearPatterns implements RegularExpressionFactory {
     }
 
     private RegularExpression compile(String source) {
-        String translated = withRe2Escapes(source);
-        long size = expandedSize(translated);
+        long size = expandedSize(source);
         if (totalSize.addAndGet(size) > MAX_SIZE) {
             throw Faults.ofDefinition("its patterns repeat too much; \"" + source + "\" passes the limit");
         }
         try {
-            Pattern pattern = Pattern.compile(translated);
-            return text -> {
-                Evaluation.spend(1 + text.length() * size / STATES_PER_STEP);
-                return pattern.matcher(text).find();
-            };
+            Pattern pattern = Pattern.compile(PatternSyntax.toRe2(source));
+            return text -> find(pattern, size, text);
         } catch (PatternSyntaxException e) {
             throw Faults.ofDefinition("the pattern \"" + Texts.cut(source, 100) + "\" is not RE2 syntax, which has no"
                     + " lookaround, backreference or count over 1000 (" + e.getDescription() + ")");
         }
     }
 
-    /** RE2 spells a character's number in another way than JavaScript. */
-    private static String withRe2Escapes(String source) {
-        StringBuilder translated = new StringBuilder();
-        int copied = 0;
-        for (Matcher escape = ESCAPE.matcher(source); escape.find(); ) {
-            if (escape.group(1) != null) {
-                translated
-                        .append(source, copied, escape.start())
-                        .append("\\x{")
-                        .append(escape.group(1))
-                        .append('}');
-                copied = escape.end();
-            }
+    private static boolean find(Pattern pattern, long size, String text) {
+        if (size <= SMALL_SIZE) {
+            Evaluation.spend(1 + text.length() * size / STATES_PER_STEP);
+            return pattern.matcher(text).find();
         }
-        return translated.append(source, copied, source.length()).toString();
+        MeteredText metered = new MeteredText(text, size / STATES_PER_STEP);
+        boolean found = pattern.matcher(metered).find();
+        metered.charge();
+        return found;
     }
 
     /** Stops once it is past the limit. */
@@ -75,14 +62,14 @@ final class LinearPatterns implements RegularExpressionFactory {
         Deque<Long> groupStarts = new ArrayDeque<>();
         long size = 1;
         long atomStart = 0;
-        for (Matcher token = TOKEN.matcher(source); size <= MAX_SIZE && token.find(); ) {
+        for (Matcher token = PatternSyntax.TOKEN.matcher(source); size <= MAX_SIZE && token.find(); ) {
             if (token.group(1) != null) {
                 String most = Strings.isNullOrEmpty(token.group(2)) ? token.group(1) : token.group(2);
                 size += (size - atomStart) * Math.max(0, Integer.parseInt(most) - 1);
                 continue;
             }
             String text = token.group();
-            if (text.equals("(")) {
+            if (PatternSyntax.opensGroup(text)) {
                 groupStarts.push(size);
             } else if (text.equals(")") && !groupStarts.isEmpty()) {
                 atomStart = groupStarts.pop();

@@ -28,6 +28,12 @@ final class ProtobufCompatibility {
     private final ComparedPairs compared = new ComparedPairs();
 
     Optional<String> firstBreak(Descriptor writer, Descriptor reader, String path) {
+        if (isWellKnown(writer) && isWellKnown(reader) && !writer.getFullName().equals(reader.getFullName())) {
+            return Optional.of(Faults.at(
+                    path,
+                    "it is " + writer.getFullName() + " to the writer, and " + reader.getFullName()
+                            + " to the reader"));
+        }
         if (!compared.add(writer.getFullName(), reader.getFullName())) {
             return Optional.empty();
         }
@@ -48,6 +54,11 @@ final class ProtobufCompatibility {
                 .map(choice -> Faults.at(
                         path + "." + choice.getName(),
                         "the writer may set several of its fields, and the reader keeps one"));
+    }
+
+    /** Such a type means more than its fields: Timestamp and Duration have the same ones. */
+    private static boolean isWellKnown(Descriptor type) {
+        return type.getFile().getPackage().equals("google.protobuf");
     }
 
     private static Optional<String> conflict(

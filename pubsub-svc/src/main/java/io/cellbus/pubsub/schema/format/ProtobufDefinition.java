@@ -19,9 +19,9 @@ final class ProtobufDefinition implements Definition {
     }
 
     @Override
-    public void validate(Form form, Region payload) {
+    public void validate(Form form, Region payload, Effort effort) {
         Faults.requireBinary(form, "Protobuf");
-        new ProtobufPayload(payload, requiredFields).requireOne(type);
+        new ProtobufPayload(payload, requiredFields, effort).requireOne(type);
     }
 
     @Override

@@ -27,11 +27,13 @@ final class ProtobufPayload {
     private final CodedInputStream input;
     private final List<String> path = new ArrayList<>();
     private final Map<Descriptor, List<FieldDescriptor>> requiredFields;
+    private final Effort effort;
 
-    ProtobufPayload(Region payload, Map<Descriptor, List<FieldDescriptor>> requiredFields) {
+    ProtobufPayload(Region payload, Map<Descriptor, List<FieldDescriptor>> requiredFields, Effort effort) {
         this.payload = payload;
         this.input = CodedInputStream.newInstance(payload.array(), payload.start(), payload.length());
         this.requiredFields = requiredFields;
+        this.effort = effort;
     }
 
     void requireOne(Descriptor type) {
@@ -51,6 +53,7 @@ final class ProtobufPayload {
                 _ -> type.getFields().stream()
                         .filter(FieldDescriptor::isRequired)
                         .toList());
+        effort.spend(required.size());
         Set<FieldDescriptor> missing = required.isEmpty() ? Set.of() : new LinkedHashSet<>(required);
         for (int tag = input.readTag(); tag != 0; tag = input.readTag()) {
             FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));

@@ -5,6 +5,7 @@ import static io.cellbus.pubsub.schema.format.Definitions.amid;
 import static io.cellbus.pubsub.schema.format.Definitions.brokenField;
 import static io.cellbus.pubsub.schema.format.Definitions.hex;
 import static io.cellbus.pubsub.schema.format.Definitions.refused;
+import static io.cellbus.pubsub.schema.format.Definitions.validate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.api.Form;
@@ -77,7 +78,7 @@ class AvroDefinitionTest {
         "00 00 0102, $.c"
     })
     void aViolationNamesItsField(String payload, String named) {
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(EVERY_TYPE).validate(Form.BYTES, hex(payload))))
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema(EVERY_TYPE), Form.BYTES, hex(payload))))
                 .startsWith(named);
     }
 
@@ -85,10 +86,8 @@ class AvroDefinitionTest {
     void endlessPayloadsAndSchemasAreCutOff() {
         refused(
                 Reason.TOO_LARGE,
-                () -> schema("{'type':'array','items':'null'}").validate(Form.BYTES, hex("feffffffffffffff7f 00")));
-        refused(
-                Reason.TOO_LARGE,
-                () -> schema(record("{'name':'r','type':'R'}")).validate(Form.BYTES, hex("00")));
+                () -> validate(schema("{'type':'array','items':'null'}"), Form.BYTES, hex("feffffffffffffff7f 00")));
+        refused(Reason.TOO_LARGE, () -> validate(schema(record("{'name':'r','type':'R'}")), Form.BYTES, hex("00")));
         String doubling = IntStream.range(1, 40)
                 .mapToObj(n ->
                         ",{'type':'record','name':'R%d','fields':[{'name':'a','type':'R%d'},{'name':'b','type':'R%2$d'}]}"

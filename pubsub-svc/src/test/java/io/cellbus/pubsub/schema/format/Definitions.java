@@ -38,9 +38,13 @@ final class Definitions {
         return amid(HexFormat.of().parseHex(digits.replace(" ", "")));
     }
 
+    static void validate(Definition definition, Form form, Region payload) {
+        definition.validate(form, payload, new Effort(payload.length()));
+    }
+
     static boolean accepts(Definition definition, Form form, Region payload) {
         try {
-            definition.validate(form, payload);
+            validate(definition, form, payload);
             return true;
         } catch (CellbusException e) {
             assertThat(e.reason()).as(e.getMessage()).isIn(Reason.SCHEMA_VIOLATION, Reason.TOO_LARGE);

@@ -3,6 +3,7 @@ package io.cellbus.pubsub.schema.format;
 import static io.cellbus.pubsub.schema.format.Definitions.accepts;
 import static io.cellbus.pubsub.schema.format.Definitions.json;
 import static io.cellbus.pubsub.schema.format.Definitions.refused;
+import static io.cellbus.pubsub.schema.format.Definitions.validate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -63,16 +64,16 @@ class JsonDefinitionTest {
     void aViolationNamesItsField(String text, String good, String bad, String named) {
         Definition schema = schema(text);
 
-        schema.validate(Form.JSON, json(good));
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.JSON, json(bad))))
+        validate(schema, Form.JSON, json(good));
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema, Form.JSON, json(bad))))
                 .contains(named);
     }
 
     @Test
     void textAndBytesMustHoldJson() {
-        schema("{}").validate(Form.BYTES, json("[]"));
+        validate(schema("{}"), Form.BYTES, json("[]"));
 
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema("{}").validate(Form.TEXT, json("1 2"))))
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema("{}"), Form.TEXT, json("1 2"))))
                 .contains("JSON");
     }
 
@@ -153,14 +154,13 @@ class JsonDefinitionTest {
                 .collect(Collectors.joining());
         Definition schema = schema("{'$ref':'#/$defs/d0','$defs':{" + levels + "'d60':{}}}");
 
-        refused(Reason.TOO_LARGE, () -> schema.validate(Form.JSON, json("1")));
+        refused(Reason.TOO_LARGE, () -> validate(schema, Form.JSON, json("1")));
     }
 
     @Test
     void numbersAndNestingHaveLimits() {
         for (String number : List.of("1e999999999", "1e-99999999999", "9".repeat(2000))) {
-            assertThrows(
-                    CellbusException.class, () -> schema("{'multipleOf':3}").validate(Form.JSON, json(number)));
+            assertThrows(CellbusException.class, () -> validate(schema("{'multipleOf':3}"), Form.JSON, json(number)));
         }
         assertThat(refused(Reason.INVALID_ARGUMENT, () -> schema("{'not':".repeat(200) + "{}" + "}".repeat(200))))
                 .contains("100");
@@ -175,14 +175,14 @@ class JsonDefinitionTest {
         String manyNames = "{'items':{'properties':{" + repeated(20_000, "'p%d':{}") + "}}}";
         String manyLengths = "{'allOf':[" + repeated(5000, "{'maxLength':9%05d}") + "]}";
 
-        refused(Reason.TOO_LARGE, () -> schema(manyNames).validate(Form.JSON, json("[" + "{},".repeat(1000) + "{}]")));
-        refused(Reason.TOO_LARGE, () -> schema(manyLengths).validate(Form.JSON, json("'" + "€".repeat(10_000) + "'")));
+        refused(Reason.TOO_LARGE, () -> validate(schema(manyNames), Form.JSON, json("[" + "{},".repeat(1000) + "{}]")));
+        refused(Reason.TOO_LARGE, () -> validate(schema(manyLengths), Form.JSON, json("'" + "€".repeat(10_000) + "'")));
     }
 
     @Test
     void exponentsCannotFillTheHeap() {
-        schema("{}").validate(Form.JSON, json("[" + "1e999,".repeat(1000) + "0]"));
+        validate(schema("{}"), Form.JSON, json("[" + "1e999,".repeat(1000) + "0]"));
 
-        refused(Reason.TOO_LARGE, () -> schema("{}").validate(Form.JSON, json("[" + "1e999,".repeat(100_000) + "0]")));
+        refused(Reason.TOO_LARGE, () -> validate(schema("{}"), Form.JSON, json("[" + "1e999,".repeat(100_000) + "0]")));
     }
 }

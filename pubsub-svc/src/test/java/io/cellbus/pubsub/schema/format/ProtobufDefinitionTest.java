@@ -5,6 +5,7 @@ import static io.cellbus.pubsub.schema.format.Definitions.amid;
 import static io.cellbus.pubsub.schema.format.Definitions.brokenField;
 import static io.cellbus.pubsub.schema.format.Definitions.hex;
 import static io.cellbus.pubsub.schema.format.Definitions.refused;
+import static io.cellbus.pubsub.schema.format.Definitions.validate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -59,9 +60,9 @@ class ProtobufDefinitionTest {
         "00, $: it is cut short"
     })
     void aViolationNamesItsField(String payload, String named) {
-        schema(ORDER).validate(Form.BYTES, hex(GOOD));
+        validate(schema(ORDER), Form.BYTES, hex(GOOD));
 
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema(ORDER).validate(Form.BYTES, hex(payload))))
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema(ORDER), Form.BYTES, hex(payload))))
                 .startsWith(named);
     }
 
@@ -84,10 +85,10 @@ class ProtobufDefinitionTest {
     void proto2HasRequiredFieldsAndClosedEnums() {
         Definition schema = schema("enum E { A = 1; } message M { required E e = 1; }");
 
-        schema.validate(Form.BYTES, hex("0801"));
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex(""))))
+        validate(schema, Form.BYTES, hex("0801"));
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema, Form.BYTES, hex(""))))
                 .startsWith("$.e: the required");
-        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> schema.validate(Form.BYTES, hex("0802"))))
+        assertThat(refused(Reason.SCHEMA_VIOLATION, () -> validate(schema, Form.BYTES, hex("0802"))))
                 .startsWith("$.e: the enum");
     }
 
@@ -103,8 +104,7 @@ class ProtobufDefinitionTest {
 
         refused(
                 Reason.TOO_LARGE,
-                () -> schema("message M { optional M m = 1; optional int32 n = 2; }")
-                        .validate(Form.BYTES, payload));
+                () -> validate(schema("message M { optional M m = 1; optional int32 n = 2; }"), Form.BYTES, payload));
         refused(Reason.INVALID_ARGUMENT, () -> schema("message M {".repeat(5000) + "}".repeat(5000)));
     }
 
@@ -139,5 +139,25 @@ class ProtobufDefinitionTest {
 
         assertThat(brokenField(first, second)).isEqualTo(backward);
         assertThat(brokenField(second, first)).isEqualTo(forward);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "google.protobuf.Timestamp, google.protobuf.Duration, $.a",
+        "google.protobuf.StringValue, google.protobuf.BytesValue, $.a",
+        "google.protobuf.Timestamp, google.protobuf.Timestamp, ok",
+        "Time, google.protobuf.Timestamp, ok"
+    })
+    void oneWellKnownTypeCannotBecomeAnother(String before, String after, String broken) {
+        String text = """
+                syntax = 'proto3';
+                import 'google/protobuf/timestamp.proto';
+                import 'google/protobuf/duration.proto';
+                import 'google/protobuf/wrappers.proto';
+                message M { message Time { int64 seconds = 1; } %s a = 1; }
+                """;
+
+        assertThat(brokenField(schema(text.replace("%s", before)), schema(text.replace("%s", after))))
+                .isEqualTo(broken);
     }
 }
