@@ -8,12 +8,11 @@ import io.cellbus.cell.cli.ClientCommand;
 import io.cellbus.cell.cli.Lookup;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -37,18 +36,15 @@ public final class ConsumeCommand extends ClientCommand {
     @Option(names = "--max", paramLabel = "N", description = "Stop after this many messages.")
     long max = Long.MAX_VALUE;
 
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "payload|json",
-            description = "Each payload as it is (the default), or each whole message as JSON.")
-    Printer.Style output = Printer.Style.PAYLOAD;
+    @Mixin
+    OutputOption output = new OutputOption();
 
     @Override
     protected void run(Cellbus cell) throws IOException {
         if (max < 1) {
             throw Reason.INVALID_ARGUMENT.because("--max must be 1 or more.");
         }
-        Printer printer = new Printer(new FileOutputStream(FileDescriptor.out), output);
+        Printer printer = output.printer();
         Optional<Subscription> source = subscription == null
                 ? Lookup.ifFound(() -> cell.getSubscription(name))
                 : Optional.of(subscribe(cell, subscription));
