@@ -109,7 +109,7 @@ class MalformedInputTest extends SharedCellTest {
             /topics/x        | {"retention": "7 days"}
             /topics/x        | {"retention": "-1s"}
             /topics/x        | {"dedupWindow": "-1s"}
-            /topics/x        | {"compacted": true}
+            /topics/x        | {"compacted": true, "maxBytes": 1}
             /subscriptions/x | {}
             /subscriptions/x | {"topic": "t", "order": "RANDOM"}
             /subscriptions/x | {"topic": "t", "order": 9}
