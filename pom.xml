@@ -11,6 +11,7 @@
   <modules>
     <module>libs/api</module>
     <module>libs/client</module>
+    <module>libs/expr</module>
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
     <module>pubsub-svc</module>
@@ -46,6 +47,11 @@
       <dependency>
         <groupId>io.cellbus</groupId>
         <artifactId>cellbus-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cellbus</groupId>
+        <artifactId>cellbus-expr</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
