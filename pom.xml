@@ -15,6 +15,7 @@
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
     <module>pubsub-svc</module>
+    <module>routing-svc</module>
     <module>cell</module>
     <module>e2e-tests</module>
   </modules>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>io.cellbus</groupId>
         <artifactId>pubsub-svc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cellbus</groupId>
+        <artifactId>routing-svc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.cellbus</groupId>
+      <artifactId>routing-svc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
       <artifactId>cellbus-client</artifactId>
     </dependency>
     <dependency>

@@ -8,6 +8,8 @@ import io.cellbus.cell.home.DataOption;
 import io.cellbus.cell.home.PrivateFiles;
 import io.cellbus.cell.home.Settings;
 import io.cellbus.fluxdb.objects.StoreSettings;
+import io.cellbus.platform.auth.Secrets;
+import io.cellbus.platform.auth.ServiceTokens;
 import io.cellbus.platform.secret.Keyring;
 import java.io.Closeable;
 import java.io.IOException;
@@ -71,6 +73,10 @@ public final class UpCommand implements Callable<Integer> {
             if (!settings.namesAdminToken()) {
                 System.setProperty(Settings.ADMIN_TOKEN, PrivateFiles.secret(directory.adminToken()));
                 welcome.tokenIsIn(directory.adminToken());
+            }
+            if (settings.get(ServiceTokens.SETTING).isEmpty()) {
+                // The services here call only each other, so it is kept nowhere.
+                System.setProperty(ServiceTokens.SETTING, Secrets.generate("cbs_"));
             }
             if (!settings.namesKeys()) {
                 System.setProperty(Keyring.KEY_FILE, directory.keys().ensure().toString());

@@ -43,6 +43,13 @@ public final class Failures {
         return rest.recover(failure -> Future.failedFuture(explain(failure).withStored(Stored.UNKNOWN)));
     }
 
+    /** Whether a call to another server of the cell failed in a way that a user would take for their own fault. */
+    public static boolean isOfTheLink(CellbusException failure) {
+        return failure.reason() == Reason.UNAUTHENTICATED
+                || failure.reason() == Reason.CLOSED
+                || failure.reason() == Reason.DEADLINE_EXCEEDED;
+    }
+
     public static String rootMessage(Throwable failure) {
         Throwable root = Throwables.getRootCause(failure);
         return root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();

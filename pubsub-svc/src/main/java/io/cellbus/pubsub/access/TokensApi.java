@@ -15,6 +15,7 @@ import io.cellbus.platform.Durations;
 import io.cellbus.platform.Names;
 import io.cellbus.platform.RandomIds;
 import io.cellbus.platform.auth.Caller;
+import io.cellbus.platform.auth.Grants;
 import io.cellbus.platform.auth.Secrets;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
@@ -58,8 +59,8 @@ final class TokensApi implements Api {
     private Future<Token> save(Call call, Token request, boolean mayExist) {
         Names.requireChosen(Catalog.TOKEN.name(), request.getName());
         Token spec = withExpiry(request).clearTtl().clearToken().build();
-        requireNoMoreThan(call.caller(), TokenAuthenticator.callerOf(spec));
-        String secret = Secrets.generate(TokenAuthenticator.TOKEN_PREFIX);
+        requireNoMoreThan(call.caller(), spec);
+        String secret = Secrets.generate(LocalPrincipals.TOKEN_PREFIX);
         AtomicBoolean issued = new AtomicBoolean();
         return catalog.workspace(request.getWorkspace())
                 .compose(workspace -> catalog.store()
@@ -90,12 +91,12 @@ final class TokensApi implements Api {
         return token;
     }
 
-    private static void requireNoMoreThan(Caller issuer, Caller issued) {
-        if (!issuer.grants().include(issued.grants())) {
+    private static void requireNoMoreThan(Caller issuer, Token issued) {
+        if (!issuer.grants().include(Grants.parse(issued.getGrantsList()))) {
             throw Reason.PERMISSION_DENIED.because(
                     "A token can pass on only grants that it holds itself, on the same pattern or on \"#\".");
         }
-        if (issued.expiresMillis() > issuer.expiresMillis()) {
+        if (LocalPrincipals.expiresMillis(issued) > issuer.expiresMillis()) {
             throw Reason.PERMISSION_DENIED.because("A token cannot issue one that outlives it; set a shorter ttl.");
         }
     }
@@ -120,7 +121,7 @@ final class TokensApi implements Api {
     }
 
     private static Token describe(Resource<Token> token) {
-        boolean expired = TokenAuthenticator.callerOf(token.spec()).expiresMillis() <= System.currentTimeMillis();
+        boolean expired = LocalPrincipals.expiresMillis(token.spec()) <= System.currentTimeMillis();
         return token.spec().toBuilder()
                 .setEtag(token.etag())
                 .setStatus(TokenStatus.newBuilder()

@@ -18,6 +18,7 @@ import io.cellbus.platform.resource.Resource;
 import io.cellbus.platform.rpc.Api;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
+import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.admission.Quotas;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.vertx.core.Future;
@@ -28,9 +29,9 @@ import java.util.List;
 final class WorkspacesApi implements Api {
     private final Catalog catalog;
 
-    private final Replica<?> replica;
+    private final Replica<Broker> replica;
 
-    WorkspacesApi(Catalog catalog, Replica<?> replica) {
+    WorkspacesApi(Catalog catalog, Replica<Broker> replica) {
         this.replica = replica;
         this.catalog = catalog;
     }

@@ -1,11 +1,8 @@
 package io.cellbus.pubsub.catalog;
 
-import com.google.protobuf.Empty;
 import com.google.protobuf.Message;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
-import io.cellbus.api.v1.DeleteRequest;
-import io.cellbus.api.v1.ListRequest;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.api.v1.Subscription;
@@ -19,33 +16,20 @@ import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Kind;
 import io.cellbus.platform.resource.LookupCache;
-import io.cellbus.platform.resource.Page;
-import io.cellbus.platform.resource.Pager;
 import io.cellbus.platform.resource.Resource;
-import io.cellbus.platform.resource.ResourceStore;
+import io.cellbus.platform.service.ResourceCatalog;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.hibernate.reactive.mutiny.Mutiny;
 
-/**
- * This service's resources, with the lookups of the message path cached. A change made here clears the caches at
- * once, and one made by another replica within a heartbeat. Thread-safe.
- */
+/** This service's resources, with the lookups of the message path cached. Thread-safe. */
 @Singleton
-public final class Catalog {
+public final class Catalog extends ResourceCatalog {
     public static final String SCHEMA = "pubsub";
 
-    /** Workspaces themselves are filed under this one. */
-    public static final String CELL = "";
-
-    public static final Kind<Workspace> WORKSPACE = new Kind<>("workspace", Workspace.getDefaultInstance());
     public static final Kind<Token> TOKEN = new Kind<>("token", Token.getDefaultInstance());
     public static final Kind<Schema> SCHEMA_KIND = new Kind<>("schema", Schema.getDefaultInstance());
     public static final Kind<Topic> TOPIC = new Kind<>("topic", Topic.getDefaultInstance());
@@ -53,59 +37,31 @@ public final class Catalog {
 
     private record Name(String workspace, String name) {}
 
-    private final List<LookupCache<?, ?>> caches = new CopyOnWriteArrayList<>();
     private final LookupCache<String, Resource<Workspace>> workspaces = newCache();
     private final LookupCache<Name, Resource<Topic>> topics = newCache();
     private final LookupCache<Name, Subscribed> subscriptions = newCache();
-    private final ResourceStore<PubSubResource> store;
 
     Catalog(Vertx vertx, Mutiny.SessionFactory sessions) {
-        this.store =
-                new ResourceStore<>(vertx, sessions, SCHEMA, PubSubResource.class, PubSubResource::new, this::forget);
+        super(vertx, sessions, SCHEMA, PubSubResource.class, PubSubResource::new);
     }
 
-    public ResourceStore<?> store() {
-        return store;
-    }
-
-    /** A cache that is cleared with the others. */
-    public <K, V> LookupCache<K, V> newCache() {
-        LookupCache<K, V> cache = new LookupCache<>();
-        caches.add(cache);
-        return cache;
-    }
-
-    public void forget() {
-        caches.forEach(LookupCache::clear);
-    }
-
+    @Override
     public Future<Resource<Workspace>> workspace(String name) {
-        return store.find(WORKSPACE, CELL, name).map(found -> found.orElseThrow(() -> WORKSPACE.notFound(name)));
+        return store().find(WORKSPACE, CELL, name).map(found -> found.orElseThrow(() -> WORKSPACE.notFound(name)));
     }
 
     public Future<Resource<Workspace>> cachedWorkspace(String name) {
         return workspaces.get(name, () -> workspace(name));
     }
 
-    /** Straight from the database. */
+    /** A resource goes with its workspace in one transaction, so finding it proves both. */
+    @Override
     public <T extends Message> Future<Resource<T>> get(Kind<T> kind, String workspace, String name) {
         Names.requirePossible(WORKSPACE.name(), workspace);
-        return store.find(kind, workspace, name)
+        return store().find(kind, workspace, name)
                 .compose(found -> found.isPresent()
                         ? Future.succeededFuture(found.get())
                         : workspace(workspace).compose(exists -> Future.failedFuture(kind.notFound(name))));
-    }
-
-    public <T extends Message> Future<Page<T>> page(Kind<T> kind, ListRequest request, Predicate<Resource<T>> visible) {
-        return workspace(request.getWorkspace())
-                .compose(workspace -> new Pager<>(store, kind, workspace.name(), visible)
-                        .page(request.getPageSize(), request.getPageToken()));
-    }
-
-    public <T extends Message> Future<Empty> delete(Kind<T> kind, DeleteRequest request, Consumer<Resource<T>> check) {
-        return workspace(request.getWorkspace())
-                .compose(workspace -> store.delete(kind, workspace.name(), request.getName(), request.getEtag(), check))
-                .map(Empty.getDefaultInstance());
     }
 
     public Future<Subscribed> getSubscribed(String workspace, String name) {
@@ -179,18 +135,18 @@ public final class Catalog {
     /** The topic, made if it is missing. It is for messages that were set aside, so they do not expire. */
     public Future<Resource<Topic>> ensureTopic(String workspace, String name) {
         return workspace(workspace)
-                .compose(parent -> store.put(
-                        TOPIC,
-                        workspace,
-                        name,
-                        "",
-                        current -> new Draft<>(
-                                current.map(Resource::spec)
-                                        .orElseGet(() -> TopicSpecs.complete(Topic.newBuilder()
-                                                .setWorkspace(workspace)
-                                                .setName(name)
-                                                .setRetention(Durations.ofMillis(0))
-                                                .build())),
-                                parent.id())));
+                .compose(parent -> store().put(
+                                TOPIC,
+                                workspace,
+                                name,
+                                "",
+                                current -> new Draft<>(
+                                        current.map(Resource::spec)
+                                                .orElseGet(() -> TopicSpecs.complete(Topic.newBuilder()
+                                                        .setWorkspace(workspace)
+                                                        .setName(name)
+                                                        .setRetention(Durations.ofMillis(0))
+                                                        .build())),
+                                        parent.id())));
     }
 }

@@ -18,6 +18,7 @@ import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.platform.resource.Specs;
 import io.cellbus.platform.resource.Statement;
+import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
@@ -32,10 +33,10 @@ public final class SchemaRegistry {
     private static final int TRIES = 5;
 
     private final Catalog catalog;
-    private final Replica<?> replica;
+    private final Replica<Broker> replica;
     private final SchemaThreads threads = new SchemaThreads("registry", 2);
 
-    SchemaRegistry(Catalog catalog, Replica<?> replica) {
+    SchemaRegistry(Catalog catalog, Replica<Broker> replica) {
         this.catalog = catalog;
         this.replica = replica;
     }

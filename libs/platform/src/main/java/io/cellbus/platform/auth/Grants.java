@@ -2,6 +2,7 @@ package io.cellbus.platform.auth;
 
 import com.google.common.collect.ImmutableSetMultimap;
 import io.cellbus.api.Reason;
+import io.cellbus.api.stored.GrantEntry;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.Grant;
 import io.cellbus.platform.Names;
@@ -28,6 +29,27 @@ public record Grants(ImmutableSetMultimap<Action, TopicPattern> patterns) {
             grant.getActionsList().forEach(action -> patterns.put(action, pattern));
         }
         return new Grants(patterns.build());
+    }
+
+    /** The reverse of {@link #entries}. An action from a later version is left out. */
+    public static Grants of(List<GrantEntry> entries) {
+        ImmutableSetMultimap.Builder<Action, TopicPattern> patterns = ImmutableSetMultimap.builder();
+        for (GrantEntry entry : entries) {
+            Action action = Action.forNumber(entry.getAction());
+            if (action != null) {
+                patterns.put(action, TopicPattern.parse(entry.getTopics()));
+            }
+        }
+        return new Grants(patterns.build());
+    }
+
+    public List<GrantEntry> entries() {
+        return patterns.entries().stream()
+                .map(grant -> GrantEntry.newBuilder()
+                        .setAction(grant.getKey().getNumber())
+                        .setTopics(String.join(".", grant.getValue().words()))
+                        .build())
+                .toList();
     }
 
     /** A topic that Cellbus made from another, such as its dead letters, falls under that one's grants. */

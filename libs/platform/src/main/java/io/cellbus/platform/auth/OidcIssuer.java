@@ -7,6 +7,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
+import io.cellbus.api.stored.OidcPrincipal;
+import io.cellbus.api.stored.Principal;
 import io.cellbus.api.v1.Token;
 import io.cellbus.platform.Failures;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jose4j.http.Get;
 import org.jose4j.json.JsonUtil;
 import org.jose4j.jwa.AlgorithmConstraints.ConstraintType;
@@ -67,8 +70,16 @@ public final class OidcIssuer {
             if (workspace == null || !(claims.getClaimValue(GRANTS_CLAIM) instanceof List<?> grants)) {
                 throw refused("it needs the claims " + WORKSPACE_CLAIM + " and " + GRANTS_CLAIM + ".");
             }
+            Grants held = parse(grants);
+            OidcPrincipal.Builder subject = OidcPrincipal.newBuilder()
+                    .setSubject(Objects.requireNonNullElse(claims.getSubject(), ""))
+                    .setWorkspace(workspace)
+                    .addAllGrants(held.entries());
             return new Caller(
-                    workspace, parse(grants), claims.getExpirationTime().getValueInMillis(), false);
+                    workspace,
+                    held,
+                    claims.getExpirationTime().getValueInMillis(),
+                    Principal.newBuilder().setOidc(subject).build());
         } catch (InvalidJwtException e) {
             if (Throwables.getRootCause(e) instanceof IOException) {
                 throw unreachable(e);

@@ -11,6 +11,7 @@ import io.cellbus.client.transport.AppendChannel;
 import io.cellbus.client.transport.Call;
 import io.cellbus.client.transport.Connection;
 import io.cellbus.client.transport.Endpoint;
+import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.rpc.Transport;
 import io.vertx.core.Future;
@@ -64,10 +65,7 @@ public final class Peer {
 
     /** Trouble between replicas is not the caller's fault, and passes. */
     private static <T> Future<T> asOwnFailure(Throwable failure) {
-        if (failure instanceof CellbusException known
-                && (known.reason() == Reason.UNAUTHENTICATED
-                        || known.reason() == Reason.CLOSED
-                        || known.reason() == Reason.DEADLINE_EXCEEDED)) {
+        if (failure instanceof CellbusException known && Failures.isOfTheLink(known)) {
             return Future.failedFuture(Reason.UNAVAILABLE
                     .because("The replica that owns this did not answer. " + known.getMessage())
                     .withStored(known.stored()));

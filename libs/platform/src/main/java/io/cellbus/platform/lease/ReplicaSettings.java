@@ -20,9 +20,13 @@ public record ReplicaSettings(
         return new ReplicaSettings(
                 schema,
                 URI.create(config.getValue("cellbus.advertised-url", String.class)),
-                config.getOptionalValue("cellbus.tls.trust", String.class)
-                        .map(Path::of)
-                        .orElse(null),
+                trustOf(config),
                 config.getValue("cellbus.lease-time", Duration.class));
+    }
+
+    public static @Nullable Path trustOf(Config config) {
+        return config.getOptionalValue("cellbus.tls.trust", String.class)
+                .map(Path::of)
+                .orElse(null);
     }
 }

@@ -1,8 +1,10 @@
 package io.cellbus.platform.resource;
 
+import com.google.common.cache.CacheBuilder;
 import io.cellbus.platform.Futures;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -11,7 +13,19 @@ import java.util.function.Supplier;
 public final class LookupCache<K, V> {
     private static final int MAX_ENTRIES = 100_000;
 
-    private final Map<K, Future<V>> entries = new ConcurrentHashMap<>();
+    private final Map<K, Future<V>> entries;
+
+    public LookupCache() {
+        this.entries = new ConcurrentHashMap<>();
+    }
+
+    /** Also forgets a lookup this long after it began. */
+    public LookupCache(Duration maxAge) {
+        this.entries = CacheBuilder.newBuilder()
+                .expireAfterWrite(maxAge)
+                .<K, Future<V>>build()
+                .asMap();
+    }
 
     public Future<V> get(K key, Supplier<Future<V>> load) {
         Future<V> known = entries.get(key);

@@ -5,6 +5,7 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.api.stored.Principal;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.CommonProto;
 import io.cellbus.api.v1.Permission;
@@ -20,7 +21,8 @@ public final class Gate {
     public static final String WORKSPACE = "workspace";
 
     private static final String BEARER = "Bearer ";
-    private static final Caller NOBODY = new Caller("", new Grants(ImmutableSetMultimap.of()), Caller.NEVER, false);
+    private static final Caller NOBODY =
+            new Caller("", new Grants(ImmutableSetMultimap.of()), Caller.NEVER, Principal.getDefaultInstance());
 
     private final Authenticator authenticator;
     private final InstantSource clock;
@@ -38,7 +40,8 @@ public final class Gate {
         if (!anonymous && permission == Permission.PERMISSION_UNSPECIFIED) {
             throw new IllegalStateException(method.getFullName() + " declares no permission.");
         }
-        if (!anonymous && permission != Permission.CELL_ADMIN && workspaceField == null) {
+        boolean cellWide = permission == Permission.CELL_ADMIN || permission == Permission.SERVICE;
+        if (!anonymous && !cellWide && workspaceField == null) {
             throw new IllegalStateException(method.getFullName() + " has no workspace in its request.");
         }
     }
@@ -84,7 +87,11 @@ public final class Gate {
             case MAY_PUBLISH -> require(grants.allowOnSomeTopic(Action.PUBLISH), "a PUBLISH grant");
             case MAY_CONSUME -> require(grants.allowOnSomeTopic(Action.CONSUME), "a CONSUME grant");
             case MAY_MANAGE -> require(grants.allowOnSomeTopic(Action.MANAGE), "a MANAGE grant");
-            case WORKSPACE_ADMIN -> require(grants.allowOnEveryTopic(Action.MANAGE), "a MANAGE grant on \"#\"");
+            case WORKSPACE_ADMIN -> {
+                require(grants.allowOnEveryTopic(Action.MANAGE), "a MANAGE grant on \"#\"");
+                require(!caller.service(), "a user's token, and not a service's");
+            }
+            case SERVICE -> require(caller.service(), "the token of one of the cell's own services");
             default -> require(caller.equals(Caller.CELL_ADMIN), "the cell's admin token");
         }
     }

@@ -3,16 +3,17 @@ package io.cellbus.pubsub.access;
 import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
+import io.cellbus.api.stored.Principal;
+import io.cellbus.api.stored.TokenPrincipal;
 import io.cellbus.api.v1.Token;
-import io.cellbus.platform.auth.Authenticator;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.auth.Grants;
 import io.cellbus.platform.auth.OidcIssuer;
+import io.cellbus.platform.auth.Principals;
 import io.cellbus.platform.auth.Secrets;
-import io.cellbus.platform.lease.Replica;
-import io.cellbus.platform.lease.Session;
+import io.cellbus.platform.auth.ServiceTokens;
 import io.cellbus.platform.resource.LookupCache;
-import io.cellbus.pubsub.Broker;
+import io.cellbus.platform.resource.Resource;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
@@ -22,33 +23,34 @@ import jakarta.inject.Singleton;
 import java.util.Optional;
 import org.eclipse.microprofile.config.Config;
 
-/** Knows the cell's admin token, the workspaces' tokens, the other replicas, and an outside issuer's JWTs. */
+/** Knows the cell's admin token, the workspaces' tokens, and an outside issuer's JWTs. */
 @Singleton
-final class TokenAuthenticator implements Authenticator {
+final class LocalPrincipals implements Principals {
     static final String TOKEN_PREFIX = "cb_";
 
-    private static final int MIN_ADMIN_TOKEN_LENGTH = 32;
+    private static final String ADMIN_TOKEN = "cellbus.auth.admin-token";
+
+    private record TokenKey(String workspace, TokenPrincipal token) {}
 
     /** Threads of its own, so that an issuer that hangs does not hold up the object store's. */
     private final WorkerExecutor verifier;
 
     private final Catalog catalog;
-    private final Replica<Broker> replica;
+    private final LookupCache<TokenKey, Optional<Grants>> grants;
     private final LookupCache<String, Caller> known;
     private final String adminTokenHash;
     private final Optional<OidcIssuer> issuer;
 
-    TokenAuthenticator(Vertx vertx, Config config, Catalog catalog, Replica<Broker> replica) {
-        String adminToken = config.getOptionalValue("cellbus.auth.admin-token", String.class)
-                .orElse("")
-                .strip();
-        if (adminToken.length() < MIN_ADMIN_TOKEN_LENGTH) {
+    LocalPrincipals(Vertx vertx, Config config, Catalog catalog, ServiceTokens services) {
+        String adminToken = Secrets.requireStrong(
+                ADMIN_TOKEN, config.getOptionalValue(ADMIN_TOKEN, String.class).orElse(""));
+        if (services.accept(adminToken)) {
             throw new ConfigurationException(
-                    "Set cellbus.auth.admin-token to " + MIN_ADMIN_TOKEN_LENGTH + " or more random characters.");
+                    "Give " + ServiceTokens.SETTING + " another value than " + ADMIN_TOKEN + ".");
         }
         this.verifier = vertx.createSharedWorkerExecutor("cellbus-oidc", 2);
         this.catalog = catalog;
-        this.replica = replica;
+        this.grants = catalog.newCache();
         this.known = catalog.newCache();
         this.adminTokenHash = Secrets.hash(adminToken);
         this.issuer = config.getOptionalValue("cellbus.auth.oidc.issuer", String.class)
@@ -56,8 +58,18 @@ final class TokenAuthenticator implements Authenticator {
     }
 
     @Override
-    public Future<Caller> authenticate(String token) {
+    public Future<Caller> identify(String token) {
         return known.get(token, () -> look(token));
+    }
+
+    @Override
+    public Future<Optional<Grants>> grantsOfToken(String workspace, TokenPrincipal token) {
+        return grants.get(
+                new TokenKey(workspace, token),
+                () -> catalog.store()
+                        .find(Catalog.TOKEN, workspace, token.getName())
+                        .map(found -> found.filter(current -> current.id() == token.getId())
+                                .map(current -> Grants.parse(current.spec().getGrantsList()))));
     }
 
     private Future<Caller> look(String token) {
@@ -68,12 +80,7 @@ final class TokenAuthenticator implements Authenticator {
         if (token.startsWith(TOKEN_PREFIX)) {
             return catalog.store()
                     .findByLookup(Catalog.TOKEN, hash)
-                    .map(found -> callerOf(
-                            found.orElseThrow(TokenAuthenticator::unknown).spec()));
-        }
-        if (token.startsWith(Session.SECRET_PREFIX)) {
-            return replica.knowsSecret(token)
-                    .compose(yes -> yes ? Future.succeededFuture(Caller.REPLICA) : Future.failedFuture(unknown()));
+                    .map(found -> callerOf(found.orElseThrow(LocalPrincipals::unknown)));
         }
         if (issuer.isPresent() && OidcIssuer.looksLikeJwt(token)) {
             return verifier.executeBlocking(() -> issuer.get().verify(token), false);
@@ -81,9 +88,16 @@ final class TokenAuthenticator implements Authenticator {
         return Future.failedFuture(unknown());
     }
 
-    static Caller callerOf(Token token) {
-        long expires = token.hasExpireTime() ? Timestamps.toMillis(token.getExpireTime()) : Caller.NEVER;
-        return new Caller(token.getWorkspace(), Grants.parse(token.getGrantsList()), expires, false);
+    private static Caller callerOf(Resource<Token> token) {
+        Principal principal = Principal.newBuilder()
+                .setToken(TokenPrincipal.newBuilder().setName(token.name()).setId(token.id()))
+                .build();
+        return new Caller(
+                token.workspace(), Grants.parse(token.spec().getGrantsList()), expiresMillis(token.spec()), principal);
+    }
+
+    static long expiresMillis(Token token) {
+        return token.hasExpireTime() ? Timestamps.toMillis(token.getExpireTime()) : Caller.NEVER;
     }
 
     private static CellbusException unknown() {
