@@ -11,8 +11,11 @@ import static io.cellbus.e2e.fixture.Replies.stored;
 import static io.cellbus.e2e.fixture.Seen.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
+import io.cellbus.e2e.fixture.AsService;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Concurrently;
@@ -80,6 +83,23 @@ class ReplicasTest {
 
         assertThat(other.readTexts("t")).containsExactly("0", "1", "2", large).isEqualTo(owner.readTexts("t"));
         assertThat(other.count("t")).isEqualTo(4);
+    }
+
+    @Test
+    void theOwnerSaysWhatAWorkerHasStoredAndClosesAnInbox() {
+        AsService remote = AsService.beside(other);
+        String inbox = remote.ensure(ExchangeTopics.inbox("e")).getName();
+        owner.publishTexts(inbox, List.of("0"));
+        remote.stores(AsService.batch(inbox, 1, 10, Message.text("1")));
+
+        remote.stores(AsService.batch(inbox, 1, 10, Message.text("1")).setPartitionCount(2));
+        remote.isRefused(
+                AsService.batch(inbox, 2, 11, Message.text("2")).setPartitionCount(2), Reason.PARTITIONS_CHANGED);
+        remote.isRefused(AsService.batch(inbox, 1, 11, Message.text("2")), Reason.PRODUCER_FENCED);
+
+        assertThat(remote.setClosed(inbox, true)).isEqualTo(2);
+        refused(owner.tryPublish(inbox, List.of(text("2"))), Reason.NOT_FOUND);
+        refused(other.tryPublish(inbox, List.of(text("2"))), Reason.NOT_FOUND);
     }
 
     @Test

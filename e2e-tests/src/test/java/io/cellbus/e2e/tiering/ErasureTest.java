@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.v1.AppendRequest;
+import io.cellbus.e2e.fixture.AsService;
 import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
@@ -214,5 +216,26 @@ class ErasureTest extends HurriedTest {
             refused(outsider.get("/erasures/" + erasure), Reason.NOT_FOUND);
             assertThat(ok(outsider.get("/erasures")).path("erasures")).isEmpty();
         }
+    }
+
+    @Test
+    void aKeyThatIsErasedFromAnInboxLeavesTheExchangesOtherTopics() {
+        List<String> topics =
+                List.of(ExchangeTopics.inbox("e"), ExchangeTopics.dead("e"), ExchangeTopics.unroutable("e"));
+        api.createTopic("e", 1);
+        api.publish("e", List.of(keyed("ada", "a topic of the same name")));
+        for (String topic : topics) {
+            AsService.beside(api).ensure(topic);
+            api.publish(topic, List.of(keyed("ada", "gone"), keyed("bob", "kept")));
+        }
+
+        ok(api.post("/topics/" + topics.getFirst() + "/erase", Map.of("key", "ada")));
+
+        await("the erasure")
+                .untilAsserted(() -> assertThat(topics)
+                        .allSatisfy(topic -> assertThat(history(topic))
+                                .extracting(Seen::text)
+                                .containsExactly("kept")));
+        assertThat(api.count("e")).isEqualTo(1);
     }
 }

@@ -8,12 +8,14 @@ import static io.cellbus.e2e.fixture.Replies.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.v1.BatchAppend;
+import io.cellbus.e2e.fixture.AsService;
 import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Placed;
@@ -89,9 +91,16 @@ class TiersTest extends HurriedTest {
         api.publish("t", List.of(identified("a", "0"), identified("b", "1")));
         BatchAppend.Builder batch = Batches.of("t", Codec.NONE, new Producer(7, 0, 0), Message.text("2"));
         Batches.append(api, batch);
+        AsService router = AsService.beside(api);
+        String inbox = router.ensure(ExchangeTopics.inbox("e")).getName();
+        router.stores(AsService.batch(inbox, 1, 40, Message.text("once")));
+        router.setClosed(inbox, true);
         cell.awaitOffload();
         cell.service.start();
 
+        router.stores(AsService.batch(inbox, 2, 40, Message.text("once")));
+        router.isRefused(AsService.batch(inbox, 2, 41, Message.text("closed")), Reason.NOT_FOUND);
+        assertThat(api.readTexts(inbox)).containsExactly("once");
         assertThat(api.publish("t", List.of(identified("b", "again")))).containsExactly(new Placed(0, 1, true));
         assertThat(Batches.append(api, batch).getFirstOffset()).isEqualTo(2);
         assertThat(api.publishTexts("t", List.of("3"))).containsExactly(new Placed(0, 3, false));

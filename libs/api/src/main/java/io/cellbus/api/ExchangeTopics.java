@@ -37,6 +37,11 @@ public final class ExchangeTopics {
         return hasRole(subscription, ROUTER);
     }
 
+    /** Whether it names an inbox or its subscription, which only the router changes. */
+    public static boolean isRoutersOwn(String name) {
+        return isInbox(name) || isRouter(name);
+    }
+
     /** Whether it is any of an exchange's three topics. */
     public static boolean isOfExchange(String topic) {
         return isInbox(topic) || hasRole(topic, UNROUTABLE) || hasRole(topic, DEAD);

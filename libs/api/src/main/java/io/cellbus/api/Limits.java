@@ -12,6 +12,9 @@ public final class Limits {
     public static final int ID_BYTES = KIB;
     public static final int SUBJECT_BYTES = KIB;
     public static final int HEADERS_BYTES = 256 * KIB;
+    /** Room for what a dead letter adds, on a message that is already at the limit. */
+    public static final int DEAD_LETTER_HEADERS_BYTES = HEADERS_BYTES + 16 * KIB;
+
     public static final int JSON_DEPTH = 500;
 
     /** Both as sent and when decompressed. */

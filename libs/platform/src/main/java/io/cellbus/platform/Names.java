@@ -45,7 +45,8 @@ public final class Names {
     }
 
     private static RuntimeException invalid(String kind, String name) {
-        return Reason.INVALID_ARGUMENT.because("\"" + Texts.cut(name, 60) + "\" cannot name a " + kind + ". Use up to "
-                + Limits.NAME_LENGTH + " letters, digits, \"_\" and \"-\", in words split by dots.");
+        String article = "aeiou".contains(kind.substring(0, 1)) ? "an " : "a ";
+        return Reason.INVALID_ARGUMENT.because("\"" + Texts.cut(name, 60) + "\" cannot name " + article + kind
+                + ". Use up to " + Limits.NAME_LENGTH + " letters, digits, \"_\" and \"-\", in words split by dots.");
     }
 }

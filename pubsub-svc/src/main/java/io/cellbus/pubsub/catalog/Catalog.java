@@ -2,6 +2,7 @@ package io.cellbus.pubsub.catalog;
 
 import com.google.protobuf.Message;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Stored;
@@ -61,7 +62,13 @@ public final class Catalog extends ResourceCatalog {
         return store().find(kind, workspace, name)
                 .compose(found -> found.isPresent()
                         ? Future.succeededFuture(found.get())
-                        : workspace(workspace).compose(exists -> Future.failedFuture(kind.notFound(name))));
+                        : workspace(workspace).compose(exists -> Future.failedFuture(notFound(kind, name))));
+    }
+
+    private static CellbusException notFound(Kind<?> kind, String name) {
+        return kind.equals(TOPIC) && ExchangeTopics.isInbox(name)
+                ? Reason.NOT_FOUND.because("There is no exchange \"" + ExchangeTopics.exchangeOf(name) + "\".")
+                : kind.notFound(name);
     }
 
     public Future<Subscribed> getSubscribed(String workspace, String name) {
@@ -134,19 +141,29 @@ public final class Catalog extends ResourceCatalog {
 
     /** The topic, made if it is missing. It is for messages that were set aside, so they do not expire. */
     public Future<Resource<Topic>> ensureTopic(String workspace, String name) {
-        return workspace(workspace)
+        return ensureTopic(Topic.newBuilder()
+                .setWorkspace(workspace)
+                .setName(name)
+                .setRetention(Durations.ofMillis(0))
+                .build());
+    }
+
+    /** A topic that exists keeps its settings, and costs one read. */
+    public Future<Resource<Topic>> ensureTopic(Topic requested) {
+        Topic spec = TopicSpecs.complete(requested);
+        Names.requirePossible(WORKSPACE.name(), spec.getWorkspace());
+        return store().find(TOPIC, spec.getWorkspace(), spec.getName())
+                .compose(found -> found.map(Future::succeededFuture).orElseGet(() -> createTopic(spec)));
+    }
+
+    private Future<Resource<Topic>> createTopic(Topic spec) {
+        return workspace(spec.getWorkspace())
                 .compose(parent -> store().put(
                                 TOPIC,
-                                workspace,
-                                name,
+                                parent.name(),
+                                spec.getName(),
                                 "",
-                                current -> new Draft<>(
-                                        current.map(Resource::spec)
-                                                .orElseGet(() -> TopicSpecs.complete(Topic.newBuilder()
-                                                        .setWorkspace(workspace)
-                                                        .setName(name)
-                                                        .setRetention(Durations.ofMillis(0))
-                                                        .build())),
-                                        parent.id())));
+                                current ->
+                                        new Draft<>(current.map(Resource::spec).orElse(spec), parent.id())));
     }
 }

@@ -1,6 +1,7 @@
 package io.cellbus.pubsub.catalog;
 
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Topic;
@@ -27,6 +28,13 @@ public final class TopicSpecs {
                 .build();
         if (topic.getPartitions() < 1 || topic.getPartitions() > Limits.PARTITIONS) {
             throw Reason.INVALID_ARGUMENT.because("partitions must be from 1 to " + Limits.PARTITIONS + ".");
+        }
+        if (ExchangeTopics.isInbox(topic.getName()) && topic.getPartitions() > 1) {
+            throw Reason.INVALID_ARGUMENT.because("An exchange's inbox has one partition.");
+        }
+        if (ExchangeTopics.isOfExchange(topic.getName()) && !topic.getSchema().isEmpty()) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    "An exchange's own topics must take any message, so they cannot have a schema.");
         }
         if (topic.getMaxBytes() < 0) {
             throw Reason.INVALID_ARGUMENT.because("maxBytes cannot be negative; 0 is no limit.");
@@ -77,8 +85,10 @@ public final class TopicSpecs {
     }
 
     public static CellbusException partitionsChanged(int partitions, int assumed) {
-        return Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not " + assumed
-                + ". Get it again, and partition the messages anew.");
+        CellbusException changed = Reason.PARTITIONS_CHANGED.because("The topic has " + partitions + " partitions, not "
+                + assumed + ". Get it again, and partition the messages anew.");
+        return new CellbusException(
+                changed.problem().toBuilder().setPartitions(partitions).build());
     }
 
     public static void requirePartition(Topic topic, int partition) {

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.delivery;
 
 import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.resource.Resource;
@@ -82,7 +83,7 @@ final class Burial {
     }
 
     private Future<List<DeadLetter>> copyTo(Resource<Topic> target) {
-        Publication copies = new Publication(target, 0, Copy.HEADERS_LIMIT);
+        Publication copies = new Publication(target, 0, Limits.DEAD_LETTER_HEADERS_BYTES);
         for (Dying each : dying) {
             copies.add(Copy.of(
                             batch.messageAt(each.offset()).orElseThrow(),

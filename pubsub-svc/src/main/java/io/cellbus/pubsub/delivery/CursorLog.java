@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.delivery;
 
+import io.cellbus.api.Limits;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
@@ -85,7 +86,7 @@ final class CursorLog {
     }
 
     private static LogBatch batchOf(Copy copy, DeadLetter letter) {
-        BatchBuilder batch = new BatchBuilder(0, Copy.HEADERS_LIMIT);
+        BatchBuilder batch = new BatchBuilder(0, Limits.DEAD_LETTER_HEADERS_BYTES);
         batch.add(copy.original());
         return new LogBatch(
                 letter.offset(), letter.epoch(), letter.timeMillis(), batch.build(Codec.NONE, Producer.NONE));

@@ -11,7 +11,8 @@ import io.cellbus.api.batch.FieldRules;
 import io.cellbus.api.batch.RecordReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A batch that may be stored. Checking it is the one pass over its records, and is done off the log's thread. */
 public final class CheckedBatch {
@@ -30,24 +31,51 @@ public final class CheckedBatch {
 
     /** For a batch that a client built. */
     public static CheckedBatch check(Batch batch, int partition, int partitions, boolean compacted) {
-        if (batch.count() > Limits.MESSAGES_PER_REQUEST) {
-            throw Reason.TOO_LARGE.because("A batch holds " + Limits.MESSAGES_PER_REQUEST + " messages at most.");
-        }
-        return scan(batch, record -> {
-            Limits.requireBytes("The payload", record.payloadLength(), Limits.PAYLOAD_BYTES);
+        requireFewMessages(batch);
+        return scan(batch, (record, index) -> {
+            checkFields(batch, record, partition, partitions, Limits.HEADERS_BYTES);
             Payloads.requireValid(record.form(), record.array(), record.payloadStart(), record.payloadLength());
-            if (record.fieldBits() != 0) {
-                FieldRules.check(record);
-                checkPartition(record, partition, partitions);
-                if (record.isTimed() && !batch.isTimed()) {
-                    throw Reason.CORRUPT_BATCH.because(
-                            "It has a time, but the batch's header lacks the flag for that.");
-                }
-            }
             if (compacted) {
                 requireCompactable(record.has(Field.KEY), record.has(Field.DELIVERY_TIME));
             }
         });
+    }
+
+    /** For a batch that a worker built, whose payloads have their forms. A refusal names every record at fault. */
+    public static CheckedBatch checkAll(Batch batch, int partition, int partitions, boolean compacted) {
+        requireFewMessages(batch);
+        Violations violations = new Violations(batch);
+        CheckedBatch checked = scan(batch, (record, index) -> {
+            String fault = compacted ? compactionFault(record.has(Field.KEY), record.has(Field.DELIVERY_TIME)) : null;
+            if (fault != null) {
+                violations.add(index, Reason.INVALID_ARGUMENT, fault);
+                return;
+            }
+            try {
+                checkFields(batch, record, partition, partitions, Limits.DEAD_LETTER_HEADERS_BYTES);
+            } catch (CellbusException e) {
+                violations.add(index, e);
+            }
+        });
+        violations.throwIfAny();
+        return checked;
+    }
+
+    private static void requireFewMessages(Batch batch) {
+        if (batch.count() > Limits.MESSAGES_PER_REQUEST) {
+            throw Reason.TOO_LARGE.because("A batch holds " + Limits.MESSAGES_PER_REQUEST + " messages at most.");
+        }
+    }
+
+    private static void checkFields(Batch batch, RecordReader record, int partition, int partitions, int headersLimit) {
+        Limits.requireBytes("The payload", record.payloadLength(), Limits.PAYLOAD_BYTES);
+        if (record.fieldBits() != 0) {
+            FieldRules.check(record, headersLimit);
+            checkPartition(record, partition, partitions);
+            if (record.isTimed() && !batch.isTimed()) {
+                throw Reason.CORRUPT_BATCH.because("It has a time, but the batch's header lacks the flag for that.");
+            }
+        }
     }
 
     /** How many rows of the schedule the batches take. */
@@ -69,18 +97,22 @@ public final class CheckedBatch {
     }
 
     static void requireCompactable(boolean keyed, boolean scheduled) {
+        String fault = compactionFault(keyed, scheduled);
+        if (fault != null) {
+            throw Reason.INVALID_ARGUMENT.because(fault);
+        }
+    }
+
+    private static @Nullable String compactionFault(boolean keyed, boolean scheduled) {
         if (!keyed) {
-            throw Reason.INVALID_ARGUMENT.because("The topic is compacted, so every message needs a key.");
+            return "The topic is compacted, so every message needs a key.";
         }
-        if (scheduled) {
-            throw Reason.INVALID_ARGUMENT.because(
-                    "The topic is compacted, so a message cannot have a deliverTime or a delay.");
-        }
+        return scheduled ? "The topic is compacted, so a message cannot have a deliverTime or a delay." : null;
     }
 
     /** For a batch that Cellbus built or has checked. */
     public static CheckedBatch trust(Batch batch) {
-        return scan(batch, record -> {});
+        return scan(batch, (record, index) -> {});
     }
 
     /** Spares the pass over a trusted batch that is known to have no ids and no delivery times. */
@@ -93,14 +125,14 @@ public final class CheckedBatch {
         return new CheckedBatch(stamped, ids, scheduled);
     }
 
-    private static CheckedBatch scan(Batch batch, Consumer<RecordReader> check) {
+    private static CheckedBatch scan(Batch batch, ObjIntConsumer<RecordReader> check) {
         IdList.Builder ids = new IdList.Builder();
         List<Scheduled> scheduled = new ArrayList<>(0);
         RecordReader record = batch.reader();
         int index = 0;
         try {
             for (; record.next(); index++) {
-                check.accept(record);
+                check.accept(record, index);
                 Field identity = identityOf(record);
                 if (record.has(identity)) {
                     ids.add(index, record.array(), record.start(identity), record.length(identity));

@@ -3,6 +3,7 @@ package io.cellbus.pubsub.log;
 import io.cellbus.api.batch.Region;
 import io.cellbus.fluxdb.sql.Columns;
 import io.cellbus.platform.lease.LeaseKey;
+import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.lease.Session;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
@@ -95,6 +96,26 @@ final class LogTables {
     @SuppressWarnings("deprecation") // Vert.x 4 has no other way to wrap an array without copying it.
     private static Buffer wrap(Region bytes) {
         return Buffer.buffer(Unpooled.wrappedBuffer(bytes.array(), bytes.start(), bytes.length()));
+    }
+
+    Future<Void> requireLease(LeaseKey partition) {
+        return fenced(
+                "SELECT pubsub.fence($1, ARRAY[$2::bigint], ARRAY[$3::integer]) = '{}'",
+                Tuple.of(session.id(), partition.resource(), partition.part()));
+    }
+
+    Future<Void> setClosed(LeaseKey partition, boolean closed) {
+        return fenced(
+                "SELECT pubsub.set_closed($1, $2, $3, $4)",
+                Tuple.of(session.id(), partition.resource(), partition.part(), closed));
+    }
+
+    /** Runs a statement that tells whether the partition's lease still exists. */
+    private Future<Void> fenced(String sql, Tuple parameters) {
+        return session.query(sql, parameters)
+                .onFailure(session::end)
+                .compose(rows ->
+                        only(rows).getBoolean(0) ? Future.succeededFuture() : Future.failedFuture(Leases.deleted()));
     }
 
     Future<Boolean> exists(long topic) {

@@ -1,8 +1,13 @@
 package io.cellbus.pubsub.log;
 
 import com.google.common.collect.Lists;
+import com.google.protobuf.BoolValue;
+import io.cellbus.api.batch.Producer;
 import io.cellbus.api.grpc.OwnerRpcs;
+import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.CloseTopicRequest;
+import io.cellbus.api.v1.CloseTopicResponse;
 import io.cellbus.api.v1.OwnerRequest;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.fluxdb.objects.ObjectStore;
@@ -94,6 +99,36 @@ public final class Logs {
                         : growths.open(topic)
                                 .compose(earlier -> log.append(append, earlier, dedupMillis(topic), clock.millis())),
                 owner -> owner.append(topic.workspace(), append.toProto(topic.name())));
+    }
+
+    /** Whether a worker's batch is durable. If not, no attempt under a lower epoch will make it so. */
+    public Future<Boolean> hasStored(Resource<Topic> topic, int partition, Producer worker, boolean forwarded) {
+        return atOwner(
+                topic,
+                partition,
+                forwarded,
+                log -> log.hasStored(worker, tables),
+                owner -> owner.call(
+                                OwnerRpcs.HAS_STORED,
+                                requestFor(topic, partition)
+                                        .setProducerId(worker.id())
+                                        .setProducerEpoch(worker.epoch())
+                                        .setSequence(worker.sequence())
+                                        .build())
+                        .map(BoolValue::getValue));
+    }
+
+    /** Closes or opens a topic of one partition. */
+    public Future<CloseTopicResponse> setClosed(Resource<Topic> topic, CloseTopicRequest request, boolean forwarded) {
+        return atOwner(
+                topic,
+                0,
+                forwarded,
+                log -> log.setClosed(request.getClosed(), tables)
+                        .map(end -> CloseTopicResponse.newBuilder()
+                                .setEndOffset(end)
+                                .build()),
+                owner -> owner.call(TopicRpcs.CLOSE_TOPIC, request));
     }
 
     /** Ends a partition's appends under the topic's earlier numbers of partitions. */

@@ -4,6 +4,7 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimap;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.batch.Producer;
 import io.cellbus.api.v1.AppendResult;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.api.v1.Topic;
@@ -30,6 +31,7 @@ final class PartitionLog implements Leases.Owned {
     private final Multimap<Long, Promise<Void>> readersByOffset = LinkedHashMultimap.create();
     private final PerGrowth<Void> seal;
     private Future<Void> lastWrite = Future.succeededFuture();
+    private Future<Long> lastClosing = Future.succeededFuture();
     private long endOffset;
     private long tailWantedUntilMillis;
     private @Nullable CellbusException closedBy;
@@ -59,17 +61,45 @@ final class PartitionLog implements Leases.Owned {
         sequencer.ids().resize(dedupMillis);
         Sequencer.Decision decision = sequencer.sequence(append, earlier, nowMillis);
         if (decision.batches().isEmpty()) {
-            // What this repeats may itself be waiting for its commit.
-            return lastWrite
-                    .compose(committed -> appender.requireTopicOf(this))
-                    .map(decision.result())
-                    .recover(failure ->
-                            Future.failedFuture(Failures.explain(failure).withStored(Stored.UNKNOWN)));
+            return onceCommitted(decision.result());
         }
         Write write = new Write(this, decision);
         lastWrite = write.stored.future();
         appender.add(write);
         return lastWrite.map(decision.result());
+    }
+
+    /** Answers a repeat, of what may itself be waiting for its commit. */
+    private <T> Future<T> onceCommitted(T answer) {
+        return lastWrite
+                .compose(committed -> appender.requireTopicOf(this))
+                .map(answer)
+                .recover(
+                        failure -> Future.failedFuture(Failures.explain(failure).withStored(Stored.UNKNOWN)));
+    }
+
+    /** A no is confirmed by the database, as a replica that has lost the partition may not know yet. */
+    Future<Boolean> hasStored(Producer worker, LogTables tables) {
+        if (closedBy != null) {
+            return Future.failedFuture(closedBy);
+        }
+        return sequencer.hasStored(worker)
+                ? onceCommitted(true)
+                : tables.requireLease(key).map(false);
+    }
+
+    /** Refuses new appends, or takes them again, and gives the end once the next owner would do the same. */
+    Future<Long> setClosed(boolean closed, LogTables tables) {
+        lastClosing = lastClosing.transform(before -> {
+            if (closed) {
+                sequencer.setClosed(true);
+            }
+            return lastWrite.compose(committed -> tables.setClosed(key, closed)).map(saved -> {
+                sequencer.setClosed(closed);
+                return endOffset;
+            });
+        });
+        return lastClosing;
     }
 
     /** Ends the appends under the topic's earlier numbers of partitions, and records where once they have committed. */

@@ -63,7 +63,8 @@ final class PartitionRecovery {
         Sequencer sequencer = new Sequencer(ids, endOffset, lastMillis);
         return session.query("""
                         SELECT tiered_offset, producers,
-                               (SELECT coalesce(max(partitions), 0) FROM pubsub.cut WHERE topic = $1 AND part = $2)
+                               (SELECT coalesce(max(partitions), 0) FROM pubsub.cut WHERE topic = $1 AND part = $2),
+                               closed
                         FROM pubsub.partition WHERE topic = $1 AND part = $2
                         """, Tuple.of(key.resource(), key.part())).compose(rows -> {
             if (rows.size() == 0) {
@@ -73,6 +74,7 @@ final class PartitionRecovery {
             long tiered = head.getLong(0);
             sequencer.restore(ProducerCheckpoint.decode(head.getBuffer(1).getBytes()));
             sequencer.seal(head.getInteger(2));
+            sequencer.setClosed(head.getBoolean(3));
             return replayIds(sequencer, 0, Math.min(tiered, endOffset))
                     .compose(done -> replayHot(sequencer, tiered, endOffset))
                     .compose(whole -> whole || tiered == tieredLastTime

@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.log;
 
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Producer;
@@ -27,6 +28,9 @@ final class Producers {
     /** A sequence that the producer has moved past, and whose offsets are not known. */
     record Passed() implements Standing {}
 
+    /** A worker's batch that is stored. Workers ask for no offsets. */
+    record Done() implements Standing {}
+
     private record Sent(
             long sequence, long firstOffset, @Nullable AppendResult answer) {}
 
@@ -43,17 +47,30 @@ final class Producers {
     /** The longest silent comes first. */
     private final SequencedMap<Long, History> byId = new LinkedHashMap<>();
 
+    private final WorkerSequences workers = new WorkerSequences();
+
+    WorkerSequences workers() {
+        return workers;
+    }
+
+    static CellbusException fenced() {
+        return Reason.PRODUCER_FENCED.because("A newer producer has taken over this producer id.");
+    }
+
     /** Throws for a batch that must not be stored now. */
     Standing standingOf(Producer producer, long oldestPending) {
         if (producer.id() == 0) {
             return new Next();
+        }
+        if (producer.isWorker()) {
+            return workers.hasStored(producer) ? new Done() : new Next();
         }
         History history = byId.get(producer.id());
         if (history == null && byId.size() >= MAX_PRODUCERS) {
             throw Reason.OVERLOADED.because("Too many publishers have used this partition lately. Reuse publishers.");
         }
         if (history != null && producer.epoch() < history.epoch) {
-            throw Reason.PRODUCER_FENCED.because("A newer producer has taken over this producer id.");
+            throw fenced();
         }
         long expected = oldestPending;
         if (history != null && producer.epoch() == history.epoch) {
@@ -78,6 +95,10 @@ final class Producers {
         if (producer.id() == 0) {
             return;
         }
+        if (producer.isWorker()) {
+            workers.record(producer);
+            return;
+        }
         History history = byId.get(producer.id());
         if (history == null || history.epoch != producer.epoch()) {
             history = new History(producer.epoch());
@@ -100,7 +121,7 @@ final class Producers {
     }
 
     List<ProducerEntry> snapshot() {
-        List<ProducerEntry> entries = new ArrayList<>();
+        List<ProducerEntry> entries = new ArrayList<>(workers.snapshot().toList());
         byId.forEach((id, history) -> {
             ProducerEntry.Builder entry = ProducerEntry.newBuilder()
                     .setId(id)

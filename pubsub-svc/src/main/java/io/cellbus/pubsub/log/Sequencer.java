@@ -29,6 +29,7 @@ final class Sequencer {
     private long endOffset;
     private long lastMillis;
     private int sealedFor;
+    private boolean closed;
 
     Sequencer(IdWindow ids, long endOffset, long lastMillis) {
         this.ids = ids;
@@ -36,7 +37,7 @@ final class Sequencer {
         this.lastMillis = lastMillis;
     }
 
-    /** Throws, and changes nothing, for an append that must not be stored. */
+    /** Throws, and assigns nothing, for an append that must not be stored. */
     Decision sequence(Append append, EarlierIds earlier, long nowMillis) {
         expire(nowMillis);
         Producer producer = append.batches().getFirst().batch().producer();
@@ -58,6 +59,7 @@ final class Sequencer {
                         retry.answer() != null
                                 ? retry.answer()
                                 : new Placement(request, retry.firstOffset(), false).result());
+            case Producers.Done done -> repeat(AppendResult.getDefaultInstance());
             case Producers.Passed passed -> {
                 // A batch made only of known ids leaves no row, so after a restart it looks like this.
                 Placement placement = new Placement(request, endOffset, false);
@@ -71,7 +73,15 @@ final class Sequencer {
         };
     }
 
+    /** Throws if the worker has been fenced, and else fences its lower epochs. */
+    boolean hasStored(Producer worker) {
+        return producers.workers().hasStored(worker);
+    }
+
     private Decision assign(Request request) {
+        if (closed) {
+            throw Reason.NOT_FOUND.because("The exchange is being deleted.");
+        }
         if (request.append().partitionCount() < sealedFor) {
             throw TopicSpecs.partitionsChanged(sealedFor, request.append().partitionCount());
         }
@@ -181,6 +191,11 @@ final class Sequencer {
     /** From now on, an append that was hashed over fewer partitions is answered only if it is a retry. */
     void seal(int partitions) {
         sealedFor = Math.max(sealedFor, partitions);
+    }
+
+    /** While closed, an append is answered only if it is a retry. */
+    void setClosed(boolean closed) {
+        this.closed = closed;
     }
 
     int sealedFor() {

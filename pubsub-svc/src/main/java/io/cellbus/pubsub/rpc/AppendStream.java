@@ -1,7 +1,7 @@
 package io.cellbus.pubsub.rpc;
 
 import com.google.common.collect.MapMaker;
-import com.google.protobuf.ByteString;
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
@@ -58,10 +58,25 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         long messages;
     }
 
+    /** One append, on its way to the log's queue. */
+    private record Sent(
+            Caller caller,
+            Resource<Topic> topic,
+            BatchAppend append,
+            List<Batch> batches,
+            Request request,
+            Promise<Void> queued) {
+        /** What a replica forwards, it has checked, and will answer for. */
+        boolean isFromWorker() {
+            return batches.getFirst().producer().isWorker() && !caller.replica();
+        }
+    }
+
     private final Catalog catalog;
     private final Contracts contracts;
     private final Replica<Broker> replica;
     private final Replies<AppendResponse> replies;
+    private final WorkerRefusals refusals;
     private final Turns turns = new Turns();
 
     /** A partition's appends wait here for their schema's check, and hold up no others. An idle line is collected. */
@@ -76,6 +91,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         this.catalog = catalog;
         this.replica = replica;
         this.replies = replies;
+        this.refusals = new WorkerRefusals(contracts, replica);
     }
 
     @Override
@@ -96,19 +112,10 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         Promise<Void> queued = Promise.promise();
         Futures.attempt(() -> {
                     caller.require(Action.PUBLISH, append.getTopic());
+                    List<Batch> batches = parse(caller, append);
                     return catalog.withTopic(workspace, append.getTopic(), append.getPartitionCount(), topic -> {
-                        List<CheckedBatch> batches = check(caller, topic, append, request);
-                        return catalog.cachedWorkspace(workspace).compose(quotaHolder -> {
-                            Future<AppendResult> stored = Contracts.binds(topic) && !caller.replica()
-                                    ? validate(
-                                            topic,
-                                            append.getPartition(),
-                                            batches,
-                                            stamped -> store(caller, quotaHolder, topic, append, stamped))
-                                    : store(caller, quotaHolder, topic, append, batches);
-                            queued.tryComplete();
-                            return stored;
-                        });
+                        Sent sent = new Sent(caller, topic, append, batches, request, queued);
+                        return sent.isFromWorker() ? acceptFromWorker(sent) : accept(sent, check(sent));
                     });
                 })
                 .onComplete(outcome -> {
@@ -121,6 +128,32 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     queued.tryComplete();
                 });
         return queued.future().compose(done -> pauseIfDue());
+    }
+
+    private Future<AppendResult> acceptFromWorker(Sent sent) {
+        Batch batch = sent.batches().getFirst();
+        Future<AppendResult> stored;
+        try {
+            stored = accept(sent, check(sent));
+        } catch (CellbusException refusal) {
+            sent.queued().tryComplete();
+            stored = refusals.withSchemaFaults(sent.topic(), batch, refusal);
+        }
+        return stored.recover(
+                failure -> refusals.review(sent.topic(), sent.append().getPartition(), batch, failure));
+    }
+
+    private Future<AppendResult> accept(Sent sent, List<CheckedBatch> batches) {
+        Resource<Topic> topic = sent.topic();
+        return catalog.cachedWorkspace(topic.workspace()).compose(quotaHolder -> {
+            Future<AppendResult> stored = Contracts.binds(topic)
+                            && !sent.caller().replica()
+                    ? validate(
+                            topic, sent.append().getPartition(), batches, stamped -> store(sent, quotaHolder, stamped))
+                    : store(sent, quotaHolder, batches);
+            sent.queued().tryComplete();
+            return stored;
+        });
     }
 
     private Future<AppendResult> validate(
@@ -141,17 +174,13 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         return outcome.future();
     }
 
-    private Future<AppendResult> store(
-            Caller caller,
-            Resource<Workspace> workspace,
-            Resource<Topic> topic,
-            BatchAppend append,
-            List<CheckedBatch> batches) {
+    private Future<AppendResult> store(Sent sent, Resource<Workspace> workspace, List<CheckedBatch> batches) {
+        boolean forwarded = sent.caller().replica();
         return replica.run(broker -> {
             Supplier<Future<AppendResult>> write =
-                    () -> broker.logs().append(topic, Append.of(append, batches), caller.replica());
+                    () -> broker.logs().append(sent.topic(), Append.of(sent.append(), batches), forwarded);
             // What a replica forwards, it has admitted.
-            return caller.replica() ? write.get() : broker.admission().admit(workspace, batches, write);
+            return forwarded ? write.get() : broker.admission().admit(workspace, batches, write);
         });
     }
 
@@ -163,35 +192,51 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         return Vertx.currentContext().owner().timer(1);
     }
 
-    private List<CheckedBatch> check(Caller caller, Resource<Topic> topic, BatchAppend append, Request request) {
-        int partitions = append.getPartitionCount();
-        TopicSpecs.requireHashedOver(topic.spec(), partitions);
-        TopicSpecs.requirePartition(partitions, append.getPartition());
-        List<ByteString> encoded = new ArrayList<>(append.getMoreBatchesList());
-        encoded.addFirst(append.getBatch());
-        List<CheckedBatch> batches = new ArrayList<>(encoded.size());
-        for (ByteString bytes : encoded) {
-            Batch batch = Batch.parse(bytes);
-            if (encoded.size() > 1 && batch.producer().id() != 0) {
-                throw Reason.INVALID_ARGUMENT.because("An append with moreBatches cannot name a producer.");
-            }
-            request.decompressedBytes += batch.recordBytes();
-            request.messages += Math.min(batch.count(), Limits.MESSAGES_PER_REQUEST);
-            inflatedBytes += Math.max(0, batch.recordBytes() - batch.size());
-            if (request.decompressedBytes > MAX_DECOMPRESSED_BYTES || request.messages > MAX_MESSAGES) {
-                throw Reason.OVERLOADED.because("The request decompresses to too much. Send this batch again.");
-            }
-            batches.add(
-                    caller.replica()
-                            ? CheckedBatch.trust(batch)
-                            : CheckedBatch.check(
-                                    batch,
-                                    append.getPartition(),
-                                    partitions,
-                                    topic.spec().getCompacted()));
+    private static List<Batch> parse(Caller caller, BatchAppend append) {
+        List<Batch> batches = new ArrayList<>(1 + append.getMoreBatchesCount());
+        batches.add(Batch.parse(append.getBatch()));
+        append.getMoreBatchesList().forEach(bytes -> batches.add(Batch.parse(bytes)));
+        if (batches.size() > 1
+                && batches.stream().anyMatch(batch -> batch.producer().id() != 0)) {
+            throw Reason.INVALID_ARGUMENT.because("An append with moreBatches cannot name a producer.");
         }
-        CheckedBatch.requireFewDeliveryTimes(batches);
+        if (batches.getFirst().producer().isWorker() && !caller.service() && !caller.replica()) {
+            throw Reason.PERMISSION_DENIED.because("Negative producer ids are the cell's own. Pick a positive one.");
+        }
         return batches;
+    }
+
+    private List<CheckedBatch> check(Sent sent) {
+        Topic topic = sent.topic().spec();
+        int partitions = sent.append().getPartitionCount();
+        int partition = sent.append().getPartition();
+        TopicSpecs.requireHashedOver(topic, partitions);
+        TopicSpecs.requirePartition(partitions, partition);
+        List<CheckedBatch> checked = new ArrayList<>(sent.batches().size());
+        for (Batch batch : sent.batches()) {
+            charge(sent.request(), batch);
+            if (sent.isFromWorker()) {
+                // It copies many publishes at once, each of which kept to the limit on delivery times.
+                return List.of(CheckedBatch.checkAll(batch, partition, partitions, topic.getCompacted()));
+            }
+            checked.add(
+                    sent.caller().replica()
+                            ? CheckedBatch.trust(batch)
+                            : CheckedBatch.check(batch, partition, partitions, topic.getCompacted()));
+        }
+        if (!sent.caller().replica()) {
+            CheckedBatch.requireFewDeliveryTimes(checked);
+        }
+        return checked;
+    }
+
+    private void charge(Request request, Batch batch) {
+        request.decompressedBytes += batch.recordBytes();
+        request.messages += Math.min(batch.count(), Limits.MESSAGES_PER_REQUEST);
+        inflatedBytes += Math.max(0, batch.recordBytes() - batch.size());
+        if (request.decompressedBytes > MAX_DECOMPRESSED_BYTES || request.messages > MAX_MESSAGES) {
+            throw Reason.OVERLOADED.because("The request decompresses to too much. Send this batch again.");
+        }
     }
 
     private void answer(AppendResult result, Request request) {

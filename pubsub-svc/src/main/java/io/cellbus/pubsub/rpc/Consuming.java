@@ -12,6 +12,7 @@ import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Reserved;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
@@ -29,6 +30,7 @@ final class Consuming {
 
     /** If the call is abandoned, before or after this completes, its messages go back untried. */
     Future<Deliveries> pull(Call call, PullBatchesRequest request) {
+        Reserved.requireOpenTo(call.caller(), request.getPull().getSubscription());
         boolean forwarded = call.caller().replica();
         return catalog.withSubscription(
                 request.getWorkspace(), request.getPull().getSubscription(), subscribed -> {
@@ -44,6 +46,7 @@ final class Consuming {
     }
 
     Future<SettleResponse> settle(Call call, SettleRequest request) {
+        Reserved.requireOpenTo(call.caller(), request.getSubscription());
         return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
             call.caller().require(Action.CONSUME, subscribed.topic().name());
             return replica.run(broker -> broker.dispatchers()

@@ -1,16 +1,19 @@
 package io.cellbus.pubsub.rpc;
 
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.ExchangePublishRequest;
 import io.cellbus.api.v1.PublishRequest;
 import io.cellbus.api.v1.PublishResponse;
 import io.cellbus.api.v1.PublishResult;
 import io.cellbus.api.v1.Topic;
+import io.cellbus.platform.Names;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.platform.rpc.Api;
@@ -31,7 +34,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** The ways into a topic: single messages as protobuf or JSON, and batches that a client built. */
+/** The ways into a topic, or an exchange's inbox: single messages as protobuf or JSON, and batches that a client built. */
 @Singleton
 final class PublishApi implements Api {
     /** A request's messages. A failure of the sink is given the message's place in the request. */
@@ -53,10 +56,22 @@ final class PublishApi implements Api {
     public List<Endpoint<?, ?>> endpoints() {
         return List.of(
                 Endpoint.unary(TopicRpcs.PUBLISH, this::publish)
-                        .overRest(this::publishJson)
+                        .overRest((call, request) -> publishJson(call, request.parameters(), request))
+                        .upTo(Limits.REQUEST_BYTES),
+                Endpoint.unary(TopicRpcs.PUBLISH_TO_EXCHANGE, (call, request) -> publish(call, toInbox(request)))
+                        .overRest((call, request) -> publishJson(call, toInbox(request.parameters()), request))
                         .upTo(Limits.REQUEST_BYTES),
                 Endpoint.streaming(TopicRpcs.APPEND, replies -> new AppendStream(catalog, contracts, replica, replies))
                         .upTo(Limits.REQUEST_BYTES + Limits.REQUEST_BYTES / 16));
+    }
+
+    private static PublishRequest toInbox(ExchangePublishRequest request) {
+        Names.requireChosen("exchange", request.getExchange());
+        return PublishRequest.newBuilder()
+                .setWorkspace(request.getWorkspace())
+                .setTopic(ExchangeTopics.inbox(request.getExchange()))
+                .addAllMessages(request.getMessagesList())
+                .build();
     }
 
     private Future<PublishResponse> publish(Call call, PublishRequest request) {
@@ -79,9 +94,9 @@ final class PublishApi implements Api {
         });
     }
 
-    private Future<JsonReply> publishJson(Call call, RestRequest<PublishRequest> request) {
+    private Future<JsonReply> publishJson(Call call, PublishRequest target, RestRequest<?> request) {
         Source source = sink -> PublishBody.parse(request.mediaType(), request.body(), sink);
-        return store(call, request.parameters(), request.body().length, source).map(ResultsJson::of);
+        return store(call, target, request.body().length, source).map(ResultsJson::of);
     }
 
     private Future<Publication> store(Call call, PublishRequest target, int bytes, Source source) {

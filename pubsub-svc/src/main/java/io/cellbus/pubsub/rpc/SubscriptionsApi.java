@@ -3,6 +3,7 @@ package io.cellbus.pubsub.rpc;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.stored.SubscriptionStart;
@@ -30,6 +31,7 @@ import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Reserved;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.catalog.SubscriptionSpecs;
 import io.cellbus.pubsub.catalog.TopicSpecs;
@@ -62,7 +64,7 @@ final class SubscriptionsApi implements Api {
     }
 
     private Future<Subscription> put(Call call, Subscription request) {
-        Names.requireChosen(Catalog.SUBSCRIPTION.name(), request.getName());
+        Reserved.requireNameOpenTo(call.caller(), Catalog.SUBSCRIPTION, request.getName());
         Subscription spec = SubscriptionSpecs.complete(request);
         Names.requirePossible(Catalog.WORKSPACE.name(), spec.getWorkspace());
         Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
@@ -71,8 +73,14 @@ final class SubscriptionsApi implements Api {
                 .compose(allowed -> catalog.get(Catalog.TOPIC, spec.getWorkspace(), spec.getTopic()))
                 .compose(topic -> startOf(spec, topic).compose(start -> save(call.caller(), spec, topic, start)))
                 .compose(saved ->
-                        Failures.afterSaving(catalog.ensureTopic(spec.getWorkspace(), spec.getDeadLetterTopic())
-                                .compose(exists -> describe(saved, call))));
+                        Failures.afterSaving(ensureDeadLetterTopic(spec).compose(exists -> describe(saved, call))));
+    }
+
+    /** A router only seeks its subscription, so no message dies there. */
+    private Future<?> ensureDeadLetterTopic(Subscription spec) {
+        return ExchangeTopics.isRouter(spec.getName())
+                ? Future.succeededFuture()
+                : catalog.ensureTopic(spec.getWorkspace(), spec.getDeadLetterTopic());
     }
 
     /** Naming a dead-letter topic moves messages between topics, which takes the grants to do so by hand. */
@@ -157,6 +165,7 @@ final class SubscriptionsApi implements Api {
     }
 
     private Future<Empty> delete(Call call, DeleteRequest request) {
+        Reserved.requireOpenTo(call.caller(), request.getName());
         return catalog.delete(
                 Catalog.SUBSCRIPTION,
                 request,
@@ -164,6 +173,7 @@ final class SubscriptionsApi implements Api {
     }
 
     private Future<Subscription> seek(Call call, SeekRequest request) {
+        Reserved.requireOpenTo(call.caller(), request.getSubscription());
         return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
             call.caller().require(Action.MANAGE, subscribed.topic().name());
             TopicSpecs.requirePartition(subscribed.topic().spec(), request.getPartition());
@@ -174,6 +184,7 @@ final class SubscriptionsApi implements Api {
     }
 
     private Future<RedriveResponse> redrive(Call call, RedriveRequest request) {
+        Reserved.requireOpenTo(call.caller(), request.getSubscription());
         if (request.getOffset() < 0) {
             throw Reason.INVALID_ARGUMENT.because("An offset cannot be negative.");
         }

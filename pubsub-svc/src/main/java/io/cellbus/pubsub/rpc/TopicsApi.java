@@ -2,8 +2,12 @@ package io.cellbus.pubsub.rpc;
 
 import com.google.common.collect.Streams;
 import com.google.protobuf.Empty;
+import io.cellbus.api.ExchangeTopics;
+import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.CloseTopicRequest;
+import io.cellbus.api.v1.CloseTopicResponse;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.ListRequest;
@@ -11,7 +15,6 @@ import io.cellbus.api.v1.Topic;
 import io.cellbus.api.v1.TopicPage;
 import io.cellbus.api.v1.TopicStatus;
 import io.cellbus.platform.Failures;
-import io.cellbus.platform.Names;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
@@ -20,6 +23,7 @@ import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.Reserved;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.log.Cut;
 import io.cellbus.pubsub.schema.SchemaRegistry;
@@ -46,11 +50,14 @@ final class TopicsApi implements Api {
                 Endpoint.unary(TopicRpcs.PUT_TOPIC, this::put),
                 Endpoint.unary(TopicRpcs.GET_TOPIC, this::get),
                 Endpoint.unary(TopicRpcs.LIST_TOPICS, this::list),
-                Endpoint.unary(TopicRpcs.DELETE_TOPIC, this::delete));
+                Endpoint.unary(TopicRpcs.DELETE_TOPIC, this::delete),
+                Endpoint.unary(TopicRpcs.ENSURE_TOPIC, (call, request) -> ensure(request)),
+                Endpoint.unary(TopicRpcs.CLOSE_TOPIC, this::close));
     }
 
     private Future<Topic> put(Call call, Topic request) {
         call.caller().require(Action.MANAGE, request.getName());
+        Reserved.requireOpenTo(call.caller(), request.getName());
         Topic spec = TopicSpecs.complete(request);
         return catalog.workspace(request.getWorkspace())
                 .compose(workspace -> schemas.binding(spec, call.caller())
@@ -62,7 +69,8 @@ final class TopicsApi implements Api {
                                         spec.getEtag(),
                                         current -> {
                                             if (current.isEmpty()) {
-                                                Names.requireChosen(Catalog.TOPIC.name(), spec.getName());
+                                                Reserved.requireNameOpenTo(
+                                                        call.caller(), Catalog.TOPIC, spec.getName());
                                             }
                                             return new Draft<>(
                                                     current.map(topic -> TopicSpecs.changed(topic.spec(), spec))
@@ -90,7 +98,29 @@ final class TopicsApi implements Api {
 
     private Future<Empty> delete(Call call, DeleteRequest request) {
         call.caller().require(Action.MANAGE, request.getName());
+        Reserved.requireOpenTo(call.caller(), request.getName());
         return catalog.delete(Catalog.TOPIC, request, topic -> {});
+    }
+
+    private Future<Topic> ensure(Topic request) {
+        if (!request.getSchema().isEmpty()) {
+            throw Reason.INVALID_ARGUMENT.because("Only a put binds a topic to a schema.");
+        }
+        return catalog.ensureTopic(request)
+                .map(topic -> withStatus(
+                        topic,
+                        TopicStatus.newBuilder().setIncarnation(topic.id()).build()));
+    }
+
+    private Future<CloseTopicResponse> close(Call call, CloseTopicRequest request) {
+        if (!ExchangeTopics.isInbox(request.getTopic())) {
+            throw Reason.INVALID_ARGUMENT.because("Only an exchange's inbox can be closed.");
+        }
+        return catalog.withTopic(
+                request.getWorkspace(),
+                request.getTopic(),
+                topic -> replica.run(broker ->
+                        broker.logs().setClosed(topic, request, call.caller().replica())));
     }
 
     /** The growths are read after the ends, so that no end lies past one that is not listed. */

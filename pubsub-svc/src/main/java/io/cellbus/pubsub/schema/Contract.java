@@ -11,6 +11,7 @@ import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.batch.Region;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.pubsub.log.CheckedBatch;
+import io.cellbus.pubsub.log.Violations;
 import io.cellbus.pubsub.schema.format.Definition;
 import io.cellbus.pubsub.schema.format.Effort;
 import io.cellbus.pubsub.schema.format.RequestEffort;
@@ -43,7 +44,7 @@ public final class Contract {
             return message;
         }
         int version = versionFor(message.schemaVersion());
-        Optional<CellbusException> fault = faultOf(version, message.form(), Region.of(message.payload()));
+        Optional<CellbusException> fault = faultOf(version, message.form(), Region.of(message.payload()), false);
         if (fault.isPresent()) {
             throw fault.get();
         }
@@ -55,12 +56,14 @@ public final class Contract {
         Batch batch = checked.batch();
         BatchBuilder stamped = new BatchBuilder(batch.recordBytes() + STAMP_BYTES * batch.count());
         Violations violations = new Violations(batch);
+        boolean worker = batch.producer().isWorker();
         boolean changed = false;
         for (RecordReader record = batch.reader(); record.next(); ) {
             int version = record.isTombstone() ? record.schemaVersion() : versionFor(record.schemaVersion());
             if (!record.isTombstone()) {
                 Region payload = new Region(record.array(), record.payloadStart(), record.payloadLength());
-                faultOf(version, record.form(), payload).ifPresent(fault -> violations.add(stamped.count(), fault));
+                faultOf(version, record.form(), payload, worker)
+                        .ifPresent(fault -> violations.add(stamped.count(), fault));
             }
             changed |= version != record.schemaVersion();
             stamped.addStamped(record, version);
@@ -80,16 +83,18 @@ public final class Contract {
         return named == 0 ? latest.getVersion() : named;
     }
 
-    /** Returns what is wrong with this one message, and throws what fails the whole request. */
-    private Optional<CellbusException> faultOf(int version, Form form, Region payload) {
-        requestEffort.requireLeft();
+    /** Returns what is wrong with this one message, and throws what fails the whole request, unless it is a worker's. */
+    private Optional<CellbusException> faultOf(int version, Form form, Region payload, boolean worker) {
+        if (!worker) {
+            requestEffort.requireLeft();
+        }
         Optional<Definition> definition =
                 version > Evolution.MAX_VERSIONS ? Optional.empty() : definitions.computeIfAbsent(version, load);
         if (definition.isEmpty()) {
             return Optional.of(Reason.SCHEMA_VIOLATION.because(
                     "The schema \"" + latest.getName() + "\" has no version " + version + "."));
         }
-        Effort effort = new Effort(payload.length());
+        Effort effort = worker ? requestEffort.forWorker(payload.length()) : new Effort(payload.length());
         try {
             definition.get().validate(form, payload, effort);
             return Optional.empty();

@@ -6,8 +6,8 @@ import com.google.common.collect.Multimaps;
 import com.google.common.hash.HashCode;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
+import io.cellbus.platform.dead.DeadLetterHeaders;
 import io.cellbus.platform.worker.BlockingSql;
-import io.cellbus.pubsub.dead.Copy;
 import io.cellbus.pubsub.segment.PlacedBatch;
 import io.vertx.sqlclient.Row;
 import java.util.List;
@@ -45,7 +45,7 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
     }
 
     private boolean isCopyOfErased(RecordReader record, long erasure) {
-        return Copy.originOf(record.toMessage())
+        return DeadLetterHeaders.originOf(record.toMessage())
                 .filter(origin -> sql.one("""
                         SELECT EXISTS (SELECT FROM pubsub.erasure_range JOIN pubsub.resource ON id = topic
                                        WHERE erasure = $1 AND name = $2 AND part = $3 AND $4 < end_offset)

@@ -130,6 +130,41 @@ class SequencerTest {
         assertThat(subject.log).isEqualTo(expected);
     }
 
+    @Property(tries = 200, seed = "3")
+    void aWorkersBatchIsStoredOnceHoweverLateItIsRepeated(@ForAll long seed) {
+        Random random = new Random(seed);
+        Partition subject = new Partition(Limits.MIB);
+        List<Long> sent = new ArrayList<>(List.of(0L));
+        int epoch = 0;
+        subject.append(new Producer(-1, epoch, 0), 0, List.of(Message.text("0")));
+        for (int step = 0; step < 60; step++) {
+            switch (random.nextInt(5)) {
+                case 0 -> subject.offload();
+                case 1 -> subject.restart();
+                case 2 -> subject.now += Limits.PRODUCER_MEMORY.toMillis() * 100;
+                case 3 -> epoch++;
+                default -> sent.add(sent.getLast() + 1 + random.nextInt(1000));
+            }
+            for (long sequence : List.of(sent.getLast(), sent.get(random.nextInt(sent.size())))) {
+                subject.append(new Producer(-1, epoch, sequence), sequence, List.of(Message.text("" + sequence)));
+            }
+        }
+        assertThat(subject.log)
+                .extracting(message -> Long.parseLong(message.payloadText()))
+                .isEqualTo(sent);
+    }
+
+    @Test
+    void aClosedPartitionAnswersOnlyRetries() {
+        List<Message> one = List.of(Message.text("x"));
+        partition.append(new Producer(7, 0, 0), 0, one);
+        partition.sequencer.setClosed(true);
+        assertThat(partition.append(new Producer(7, 0, 0), 0, one).getFirstOffset())
+                .isZero();
+        assertRefused(Reason.NOT_FOUND, () -> partition.append(new Producer(7, 0, 1), 1, one));
+        assertThat(partition.log).hasSize(1);
+    }
+
     @Test
     void aBatchWaitsForTheOneBeforeUnlessThatWasGivenUp() {
         List<Message> one = List.of(Message.text("x"));

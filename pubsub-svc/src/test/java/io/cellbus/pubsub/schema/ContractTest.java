@@ -40,9 +40,13 @@ class ContractTest {
     }
 
     private static CheckedBatch batch(List<Message> messages) {
+        return batch(messages, new Producer(1, 0, 0));
+    }
+
+    private static CheckedBatch batch(List<Message> messages, Producer producer) {
         BatchBuilder builder = new BatchBuilder(0);
         messages.forEach(builder::add);
-        return CheckedBatch.trust(builder.build(Codec.NONE, new Producer(1, 0, 0)));
+        return CheckedBatch.trust(builder.build(Codec.NONE, producer));
     }
 
     private static String listOf(String keyword, int size, String format) {
@@ -99,6 +103,17 @@ class ContractTest {
                     assertThat(refusal).hasMessageContaining("Send fewer");
                     assertThat(refusal.problem().getResultsList()).isEmpty();
                 });
+    }
+
+    @Test
+    void aWorkerIsNotRefusedForGatheringManyRequests() {
+        CheckedBatch gathered = batch(Collections.nCopies(1500, ONE), new Producer(-1, 0, 0));
+
+        assertThat(contract(listOf("allOf", 5000, "{'minimum':-%d}"))
+                        .stamp(gathered)
+                        .batch()
+                        .count())
+                .isEqualTo(1500);
     }
 
     @Test

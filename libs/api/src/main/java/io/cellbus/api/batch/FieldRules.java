@@ -13,7 +13,7 @@ public final class FieldRules {
     private FieldRules() {}
 
     /** For a record that someone else encoded. */
-    public static void check(RecordReader record) {
+    public static void check(RecordReader record, int headersLimit) {
         if ((record.fieldBits() & SERVER_FIELDS) != 0) {
             throw Reason.INVALID_ARGUMENT.because("It has a field that publishers cannot set.");
         }
@@ -22,7 +22,7 @@ public final class FieldRules {
         }
         Limits.requireBytes("The key", record.length(Field.KEY), Limits.KEY_BYTES);
         Limits.requireBytes("The source", record.length(Field.SOURCE), Limits.ID_BYTES);
-        Limits.requireBytes("The total of the headers", record.length(Field.HEADERS), Limits.HEADERS_BYTES);
+        Limits.requireBytes("The total of the headers", record.length(Field.HEADERS), headersLimit);
         checkText("The id", record, Field.ID, Limits.ID_BYTES);
         checkText("The subject", record, Field.SUBJECT, Limits.SUBJECT_BYTES);
         record.forEachHeader((name, value) -> {

@@ -1,5 +1,6 @@
 package io.cellbus.api.grpc;
 
+import com.google.protobuf.BoolValue;
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Empty;
 import io.cellbus.api.v1.OwnerRequest;
@@ -13,6 +14,8 @@ public final class OwnerRpcs {
             Rpc.of(SERVICE, "SealPartition", OwnerRequest.getDefaultInstance(), Empty.getDefaultInstance());
     public static final Rpc<OwnerRequest, Empty> AWAIT_OFFSET =
             Rpc.of(SERVICE, "AwaitOffset", OwnerRequest.getDefaultInstance(), Empty.getDefaultInstance());
+    public static final Rpc<OwnerRequest, BoolValue> HAS_STORED =
+            Rpc.of(SERVICE, "HasStored", OwnerRequest.getDefaultInstance(), BoolValue.getDefaultInstance());
 
     private OwnerRpcs() {}
 }

@@ -4,7 +4,10 @@ import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Empty;
 import io.cellbus.api.v1.AppendRequest;
 import io.cellbus.api.v1.AppendResponse;
+import io.cellbus.api.v1.CloseTopicRequest;
+import io.cellbus.api.v1.CloseTopicResponse;
 import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.ExchangePublishRequest;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.FetchResponse;
 import io.cellbus.api.v1.GetRequest;
@@ -37,6 +40,15 @@ public final class TopicRpcs {
             Rpc.of(SERVICE, "Append", AppendRequest.getDefaultInstance(), AppendResponse.getDefaultInstance());
     public static final Rpc<FetchRequest, FetchResponse> FETCH =
             Rpc.of(SERVICE, "Fetch", FetchRequest.getDefaultInstance(), FetchResponse.getDefaultInstance());
+    public static final Rpc<ExchangePublishRequest, PublishResponse> PUBLISH_TO_EXCHANGE = Rpc.of(
+            SERVICE,
+            "PublishToExchange",
+            ExchangePublishRequest.getDefaultInstance(),
+            PublishResponse.getDefaultInstance());
+    public static final Rpc<Topic, Topic> ENSURE_TOPIC =
+            Rpc.of(SERVICE, "EnsureTopic", Topic.getDefaultInstance(), Topic.getDefaultInstance());
+    public static final Rpc<CloseTopicRequest, CloseTopicResponse> CLOSE_TOPIC = Rpc.of(
+            SERVICE, "CloseTopic", CloseTopicRequest.getDefaultInstance(), CloseTopicResponse.getDefaultInstance());
 
     private TopicRpcs() {}
 }

@@ -1,5 +1,6 @@
 package io.cellbus.platform.auth;
 
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Principal;
 import io.cellbus.api.v1.Action;
@@ -40,7 +41,8 @@ public record Caller(
     public void require(Action action, String topic) {
         Names.requirePossible("topic", topic);
         if (!grants.allow(action, topic)) {
-            throw Reason.PERMISSION_DENIED.because("The token has no " + action + " grant on that topic.");
+            throw Reason.PERMISSION_DENIED.because(
+                    "The token has no " + action + " grant on that " + nounFor(topic) + ".");
         }
     }
 
@@ -51,7 +53,11 @@ public record Caller(
     public void requireSight(String topic) {
         Names.requirePossible("topic", topic);
         if (!maySee(topic)) {
-            throw Reason.PERMISSION_DENIED.because("The token has no grant on that topic.");
+            throw Reason.PERMISSION_DENIED.because("The token has no grant on that " + nounFor(topic) + ".");
         }
+    }
+
+    private static String nounFor(String topic) {
+        return ExchangeTopics.isInbox(topic) ? "exchange" : "topic";
     }
 }

@@ -15,7 +15,12 @@ public final class Effort {
 
     /** For checking this many bytes. */
     public Effort(long bytes) {
-        this.allowed = Math.min(MAX_STEPS, BASE_STEPS + STEPS_PER_BYTE * bytes);
+        this(bytes, BASE_STEPS);
+    }
+
+    /** With no more than the spare steps on top of what the bytes earn. */
+    Effort(long bytes, long spareSteps) {
+        this.allowed = Math.min(MAX_STEPS, Math.min(BASE_STEPS, spareSteps) + STEPS_PER_BYTE * bytes);
         this.stepsLeft = allowed;
     }
 

@@ -7,6 +7,9 @@ public final class RequestEffort {
     /** Lets a few thousand small messages take more than their bytes earn. */
     private static final long BASE_STEPS = 5_000_000;
 
+    /** A worker's batch gathers many requests, and its publishers cannot be told to send fewer. */
+    private static final long WORKER_STEPS = 100 * BASE_STEPS;
+
     /** The least that a message takes in a request besides its payload. */
     private static final int FRAMING_BYTES = 2;
 
@@ -15,6 +18,11 @@ public final class RequestEffort {
     /** Counts a check that has ended. */
     public void add(Effort check, int payloadBytes) {
         stepsLeft += Effort.STEPS_PER_BYTE * (payloadBytes + FRAMING_BYTES) - check.spent();
+    }
+
+    /** For a message that a worker copies. Its check fails alone, where another's would fail the request. */
+    public Effort forWorker(int payloadBytes) {
+        return new Effort(payloadBytes, stepsLeft + WORKER_STEPS + Effort.STEPS_PER_BYTE * FRAMING_BYTES);
     }
 
     /** Before each check. */
