@@ -13,6 +13,7 @@ import io.cellbus.cell.resources.ApplyCommand;
 import io.cellbus.cell.resources.CancelCommand;
 import io.cellbus.cell.resources.DeleteCommand;
 import io.cellbus.cell.resources.EraseCommand;
+import io.cellbus.cell.resources.ExplainCommand;
 import io.cellbus.cell.resources.GetCommand;
 import io.cellbus.cell.resources.RedriveCommand;
 import io.cellbus.cell.resources.StatusCommand;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             PublishCommand.class,
             ConsumeCommand.class,
             LatestCommand.class,
+            ExplainCommand.class,
             StatusCommand.class,
             ScheduledCommand.class,
             CancelCommand.class,

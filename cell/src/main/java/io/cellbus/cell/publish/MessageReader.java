@@ -22,7 +22,11 @@ import org.jspecify.annotations.Nullable;
  * @param loneArray whether an input of nothing but one JSON array is a message, rather than a mistake
  */
 record MessageReader(
-        Message template, @Nullable JsonField key, @Nullable JsonField id, boolean loneArray) {
+        Message template,
+        @Nullable JsonField key,
+        @Nullable JsonField id,
+        @Nullable JsonField subject,
+        boolean loneArray) {
 
     interface Sink {
         void accept(Message message) throws IOException;
@@ -89,7 +93,7 @@ record MessageReader(
         Message message = new Message(
                 id == null ? null : id.in(payload),
                 key == null ? template.key() : Message.utf8("The key", key.in(payload)),
-                template.subject(),
+                subject == null ? template.subject() : subject.in(payload),
                 template.headers(),
                 template.form(),
                 payload.toByteString(),
@@ -97,7 +101,7 @@ record MessageReader(
                 false,
                 template.timing(),
                 template.schemaVersion());
-        if (check && (key != null || id != null)) {
+        if (check && (key != null || id != null || subject != null)) {
             BatchBuilder.requireValidFields(message);
         }
         return message;

@@ -28,11 +28,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "publish", description = "Send a file or standard input, one message a line.")
 public final class PublishCommand extends ClientCommand {
-    @Parameters(index = "0", paramLabel = "TOPIC", description = "Created if it is missing.")
-    String topic;
+    @Parameters(index = "0", paramLabel = "NAME", description = "A topic, which is created if it is missing.")
+    String name;
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "Default: standard input.")
     String file = "-";
+
+    @Option(names = "--exchange", description = "NAME is an exchange, which routes the messages.")
+    boolean exchange;
 
     @Option(
             names = "--format",
@@ -61,6 +64,10 @@ public final class PublishCommand extends ClientCommand {
     @Option(names = "--subject", paramLabel = "SUBJECT", description = "The subject of every message.")
     @Nullable
     String subject;
+
+    @Option(names = "--subject-field", paramLabel = "NAME", description = "Take each subject from this JSON field.")
+    @Nullable
+    String subjectField;
 
     @Option(names = "--header", paramLabel = "NAME=VALUE", description = "A header on every message; may repeat.")
     Map<String, String> headers = new LinkedHashMap<>();
@@ -106,7 +113,8 @@ public final class PublishCommand extends ClientCommand {
 
     @Override
     protected void run(Cellbus cell) throws IOException {
-        Upload upload = new Upload(cell, topic, compression);
+        Upload upload =
+                new Upload(exchange ? Destination.exchange(cell, name) : Destination.topic(cell, name), compression);
         if (tombstone) {
             upload.send(tombstone());
             upload.finish();
@@ -145,9 +153,9 @@ public final class PublishCommand extends ClientCommand {
     }
 
     private Message tombstone() {
-        if (key == null || keyField != null || idField != null || !file.equals("-")) {
+        if (key == null || readsFields() || !file.equals("-")) {
             throw Reason.INVALID_ARGUMENT.because(
-                    "--tombstone needs --key, and takes no FILE, --key-field or --id-field.");
+                    "--tombstone needs --key, and takes no FILE, --key-field, --id-field or --subject-field.");
         }
         return template(Form.BYTES);
     }
@@ -172,13 +180,21 @@ public final class PublishCommand extends ClientCommand {
         if (key != null && keyField != null) {
             throw Reason.INVALID_ARGUMENT.because("Give --key or --key-field, not both.");
         }
-        if (format != Form.JSON && (keyField != null || idField != null)) {
-            throw Reason.INVALID_ARGUMENT.because("--key-field and --id-field need --format json.");
+        if (subject != null && subjectField != null) {
+            throw Reason.INVALID_ARGUMENT.because("Give --subject or --subject-field, not both.");
+        }
+        if (format != Form.JSON && readsFields()) {
+            throw Reason.INVALID_ARGUMENT.because("--key-field, --id-field and --subject-field need --format json.");
         }
         return new MessageReader(
                 template(format),
                 keyField == null ? null : new JsonField("--key-field", keyField),
                 idField == null ? null : new JsonField("--id-field", idField),
+                subjectField == null ? null : new JsonField("--subject-field", subjectField),
                 wholeArray);
+    }
+
+    private boolean readsFields() {
+        return keyField != null || idField != null || subjectField != null;
     }
 }

@@ -5,13 +5,8 @@ import static io.cellbus.cell.cli.Terminal.count;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
-import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.v1.Stored;
-import io.cellbus.api.v1.Topic;
-import io.cellbus.cell.cli.Lookup;
-import io.cellbus.cell.cli.Terminal;
-import io.cellbus.client.Cellbus;
 import io.cellbus.client.Publisher;
 import io.cellbus.client.PublisherOptions;
 import io.cellbus.client.Receipt;
@@ -21,16 +16,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes to one topic and counts what becomes of it. For one thread, though any may ask for the count. */
+/** Publishes to one destination and counts what becomes of it. For one thread, though any may ask for the count. */
 final class Upload {
     /** A larger buffer only keeps more futures alive through each collection; the linger keeps batches full. */
     private static final PublisherOptions BULK =
             PublisherOptions.defaults().withBufferBytes(8L * Limits.MIB).withLinger(Duration.ofMillis(5));
 
-    private final Cellbus cell;
-    private final String topic;
+    private final Destination destination;
     private final Codec codec;
-    private final boolean topicExisted;
     private final long startNanos = System.nanoTime();
     private final LongAdder stored = new LongAdder();
     private final LongAdder duplicates = new LongAdder();
@@ -39,12 +32,9 @@ final class Upload {
     private @Nullable Publisher publisher;
     private long bytes;
 
-    /** Fails at once if the cell cannot be used, before any input is read. */
-    Upload(Cellbus cell, String topic, Codec codec) {
-        this.cell = cell;
-        this.topic = topic;
+    Upload(Destination destination, Codec codec) {
+        this.destination = destination;
         this.codec = codec;
-        this.topicExisted = Lookup.ifFound(() -> cell.getTopic(topic)).isPresent();
     }
 
     long stored() {
@@ -99,7 +89,7 @@ final class Upload {
                 "Published %s (%s) to %s in %.1f s%s.",
                 count(stored(), "message"),
                 count(bytes, "byte"),
-                topic,
+                destination.title(),
                 (System.nanoTime() - startNanos) / 1e9,
                 repeated);
     }
@@ -117,30 +107,15 @@ final class Upload {
         return receipt != null;
     }
 
-    /** Made at the first message, so that an input that is refused leaves no topic behind. */
     private Publisher publisher() {
         if (publisher == null) {
-            if (!topicExisted) {
-                createTopic();
+            try {
+                publisher = destination.open(BULK.withCodec(codec));
+            } catch (CellbusException e) {
+                failure.set(e);
+                throw e;
             }
-            publisher = cell.publisher(topic, BULK.withCodec(codec));
         }
         return publisher;
-    }
-
-    private void createTopic() {
-        try {
-            // A pipe may have been silent for long, and a put would reset a topic that was made meanwhile.
-            if (Lookup.ifFound(() -> cell.getTopic(topic)).isEmpty()) {
-                cell.putTopic(Topic.newBuilder().setName(topic).build());
-                Terminal.note("Created topic " + topic + ".");
-            }
-        } catch (CellbusException e) {
-            CellbusException explained = e.reason() == Reason.PERMISSION_DENIED
-                    ? Reason.NOT_FOUND.because("There is no topic " + topic + ", and the token may not create it.", e)
-                    : e;
-            failure.set(explained);
-            throw explained;
-        }
     }
 }

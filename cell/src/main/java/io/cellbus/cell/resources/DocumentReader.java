@@ -8,6 +8,7 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor.JavaType;
+import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
@@ -68,6 +69,13 @@ record DocumentReader(String document) {
             String path = parent + name;
             if (!given.add(field)) {
                 throw mistake(entry.getKeyNode(), path + " is given twice.");
+            }
+            OneofDescriptor choice = field.getRealContainingOneof();
+            if (choice != null && message.hasOneof(choice)) {
+                throw mistake(
+                        entry.getKeyNode(),
+                        "Give " + message.getOneofFieldDescriptor(choice).getJsonName() + " or " + name
+                                + ", not both.");
             }
             Node value = entry.getValueNode();
             if (value.getTag().equals(Tag.NULL)) {

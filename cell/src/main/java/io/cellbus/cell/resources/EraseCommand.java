@@ -4,6 +4,7 @@ import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.HistoryRpcs;
 import io.cellbus.api.v1.EraseRequest;
 import io.cellbus.cell.cli.ClientCommand;
+import io.cellbus.cell.cli.Requests;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;
@@ -37,17 +38,13 @@ public final class EraseCommand extends ClientCommand {
 
     @Override
     protected void run(Cellbus cell) throws IOException {
-        EraseRequest.Builder request = EraseRequest.newBuilder().setTopic(topic);
-        if (key != null && beforeOffset == null) {
-            request.setKey(key);
-        } else if (key == null && beforeOffset != null) {
-            request.setBeforeOffset(beforeOffset);
-        } else {
+        if ((key == null) == (beforeOffset == null)) {
             throw Reason.INVALID_ARGUMENT.because("Give either --key or --before-offset.");
         }
-        if (partition != null) {
-            request.setPartition(partition);
-        }
+        EraseRequest.Builder request = EraseRequest.newBuilder().setTopic(topic);
+        Requests.setIfGiven(request, "key", key);
+        Requests.setIfGiven(request, "before_offset", beforeOffset);
+        Requests.setIfGiven(request, "partition", partition);
         String name = cell.callAndWait(HistoryRpcs.ERASE, request.build()).getName();
         Terminal.print("erasure " + name + " started\n");
         Terminal.note("`" + Terminal.command() + " get erasure " + name + "` shows when it is done.");

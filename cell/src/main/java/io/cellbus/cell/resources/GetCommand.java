@@ -1,6 +1,7 @@
 package io.cellbus.cell.resources;
 
 import com.google.protobuf.Message;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.cell.cli.ClientCommand;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
@@ -41,7 +42,14 @@ public final class GetCommand extends ClientCommand {
                 switch (output) {
                     case TABLE -> Rendering.table(kind, found);
                     case JSON -> name == null ? Rendering.json(kind, found) : Rendering.json(found.getFirst());
-                    case YAML -> Rendering.yaml(kind, found);
+                    case YAML -> Rendering.yaml(kind, name == null ? withoutRouters(found) : found);
                 });
+    }
+
+    /** An exchange makes its inbox and its router's subscription, and apply may not. */
+    private static List<Message> withoutRouters(List<Message> resources) {
+        return resources.stream()
+                .filter(resource -> !ExchangeTopics.isRoutersOwn(Fields.text(resource, Fields.NAME)))
+                .toList();
     }
 }

@@ -10,6 +10,14 @@ import static io.cellbus.api.grpc.AccessRpcs.PUT_TOKEN;
 import static io.cellbus.api.grpc.AccessRpcs.PUT_WORKSPACE;
 import static io.cellbus.api.grpc.HistoryRpcs.GET_ERASURE;
 import static io.cellbus.api.grpc.HistoryRpcs.LIST_ERASURES;
+import static io.cellbus.api.grpc.RoutingRpcs.DELETE_BINDING;
+import static io.cellbus.api.grpc.RoutingRpcs.DELETE_EXCHANGE;
+import static io.cellbus.api.grpc.RoutingRpcs.GET_BINDING;
+import static io.cellbus.api.grpc.RoutingRpcs.GET_EXCHANGE;
+import static io.cellbus.api.grpc.RoutingRpcs.LIST_BINDINGS;
+import static io.cellbus.api.grpc.RoutingRpcs.LIST_EXCHANGES;
+import static io.cellbus.api.grpc.RoutingRpcs.PUT_BINDING;
+import static io.cellbus.api.grpc.RoutingRpcs.PUT_EXCHANGE;
 import static io.cellbus.api.grpc.SchemaRpcs.DELETE_SCHEMA;
 import static io.cellbus.api.grpc.SchemaRpcs.GET_SCHEMA;
 import static io.cellbus.api.grpc.SchemaRpcs.LIST_SCHEMAS;
@@ -57,6 +65,18 @@ record Kind(
                     LIST_SUBSCRIPTIONS,
                     DELETE_SUBSCRIPTION,
                     "topic order status.lag status.inFlight status.oldestAge"),
+            new Kind(
+                    PUT_EXCHANGE,
+                    GET_EXCHANGE,
+                    LIST_EXCHANGES,
+                    DELETE_EXCHANGE,
+                    "type status.published status.lag status.unroutable status.deadLettered"),
+            new Kind(
+                    PUT_BINDING,
+                    GET_BINDING,
+                    LIST_BINDINGS,
+                    DELETE_BINDING,
+                    "exchange pattern topic toExchange status.state filter"),
             new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"),
             new Kind(null, GET_ERASURE, LIST_ERASURES, null, "topic scope state createTime lastError"));
 

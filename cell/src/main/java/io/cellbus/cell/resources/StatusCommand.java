@@ -4,47 +4,30 @@ import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.v1.MessageStatus;
 import io.cellbus.api.v1.MessageStatusRequest;
 import io.cellbus.cell.cli.ClientCommand;
-import io.cellbus.cell.cli.MessageOptions;
-import io.cellbus.cell.cli.Requests;
+import io.cellbus.cell.cli.MessageSearchOptions;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "status", description = "Show where a message stands with each subscription.")
 public final class StatusCommand extends ClientCommand {
-    enum Style {
-        TABLE,
-        JSON
-    }
-
     @Parameters(paramLabel = "TOPIC")
     String topic;
 
     @Mixin
-    MessageOptions message = new MessageOptions();
+    MessageSearchOptions message = new MessageSearchOptions();
 
-    @Option(names = "--published-before", paramLabel = "TIME", description = "Where the search for --id begins.")
-    @Nullable
-    Instant publishedBefore;
-
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "table|json",
-            description = "A table by default.")
-    Style output = Style.TABLE;
+    @Mixin
+    StyleOption output = new StyleOption();
 
     @Override
     protected void run(Cellbus cell) throws IOException {
-        MessageStatusRequest.Builder request = message.fill(MessageStatusRequest.newBuilder());
-        Requests.setIfGiven(request, "published_before", publishedBefore);
-        MessageStatus status = cell.messages(topic).status(request.build());
-        if (output == Style.JSON) {
+        MessageStatus status = cell.messages(topic)
+                .status(message.fill(MessageStatusRequest.newBuilder()).build());
+        if (output.isJson()) {
             Terminal.print(Rendering.json(status));
             return;
         }

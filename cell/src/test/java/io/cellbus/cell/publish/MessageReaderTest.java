@@ -89,7 +89,7 @@ class MessageReaderTest {
         assertThatThrownBy(() -> read(JSON, "\n[{\"a\":1},{\"a\":2}]\n\n"))
                 .hasMessageContainingAll("line 2", "jq -c '.[]'");
         assertThat(read(JSON, "[1]\n[2]\n")).extracting(Message::payloadText).containsExactly("[1]", "[2]");
-        assertThat(read(new MessageReader(JSON.template(), null, null, true), "[1]"))
+        assertThat(read(new MessageReader(JSON.template(), null, null, null, true), "[1]"))
                 .hasSize(1);
     }
 
@@ -112,9 +112,21 @@ class MessageReaderTest {
     }
 
     @Test
+    void subjectsComeFromAField() throws IOException {
+        MessageReader reader =
+                new MessageReader(JSON.template(), null, null, new JsonField("--subject-field", "s"), false);
+        assertThat(read(reader, "{\"s\": \"eu.paid\"}\r\n{\"s\": \"\"}"))
+                .extracting(Message::subject)
+                .containsExactly("eu.paid", "");
+        assertThatThrownBy(() -> read(reader, "{}")).hasMessageContainingAll("line 1", "--subject-field");
+        assertThatThrownBy(() -> read(reader, "{\"s\": \"" + "x".repeat(Limits.SUBJECT_BYTES + 1) + "\"}"))
+                .hasMessageContainingAll("line 1", "The subject");
+    }
+
+    @Test
     void keysAndIdsComeFromFields() throws IOException {
         MessageReader reader = new MessageReader(
-                JSON.template(), new JsonField("--key-field", "a.b"), new JsonField("--id-field", "n"), false);
+                JSON.template(), new JsonField("--key-field", "a.b"), new JsonField("--id-field", "n"), null, false);
         List<Message> messages = read(reader, """
                 {"x": {"n": 0}, "a": {"c": [1], "b": "é"}, "n": 9007199254740993}
                 {"a": {}, "a.b": true, "n": 1.10}
@@ -127,7 +139,7 @@ class MessageReaderTest {
     }
 
     private static MessageReader reader(Form form) {
-        return new MessageReader(Message.of(form, ByteString.EMPTY), null, null, false);
+        return new MessageReader(Message.of(form, ByteString.EMPTY), null, null, null, false);
     }
 
     private static List<Message> read(MessageReader reader, String input) throws IOException {

@@ -76,6 +76,8 @@ class ManifestTest {
             kind: Topic                                               | line 4: name is missing
             name: b                                                   | line 4: kind is missing
             kind: Topik;name: b                                       | line 4: There is no kind "Topik"
+            kind: Binding;name: b;topic: a;toExchange: e              | line 7: Give topic or toExchange, not both
+            kind: Exchange;name: b c                                  | line 5: "b c" cannot name an exchange
             kind: Subscription;name: b;order: fifo                    | line 6: order takes one of [NONE, KEY, PARTITION]
             kind: Token;name: b;grants:;- actions: [PUBLISH];  topics: # | line 8: grants.topics has no value
             kind: Token;name: b;grants:;- topics: *.x                 | Quote a value that starts with *

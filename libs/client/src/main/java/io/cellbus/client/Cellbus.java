@@ -4,13 +4,21 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.HistoryRpcs;
+import io.cellbus.api.grpc.RoutingRpcs;
 import io.cellbus.api.grpc.Rpc;
 import io.cellbus.api.grpc.SchemaRpcs;
 import io.cellbus.api.grpc.SubscriptionRpcs;
+import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.Binding;
+import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.Exchange;
+import io.cellbus.api.v1.ExplainRequest;
+import io.cellbus.api.v1.Explanation;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.LatestRequest;
@@ -136,6 +144,46 @@ public final class Cellbus implements AutoCloseable {
         return callAndWait(SubscriptionRpcs.GET_SUBSCRIPTION, named(name));
     }
 
+    public Exchange putExchange(Exchange exchange) {
+        return callAndWait(RoutingRpcs.PUT_EXCHANGE, exchange);
+    }
+
+    public Exchange getExchange(String name) {
+        return callAndWait(RoutingRpcs.GET_EXCHANGE, named(name));
+    }
+
+    /** Deletes it with its bindings, once it has delivered all that it took. */
+    public void deleteExchange(String name) {
+        delete(RoutingRpcs.DELETE_EXCHANGE, name);
+    }
+
+    public Binding putBinding(Binding binding) {
+        return callAndWait(RoutingRpcs.PUT_BINDING, binding);
+    }
+
+    public Binding getBinding(String name) {
+        return callAndWait(RoutingRpcs.GET_BINDING, named(name));
+    }
+
+    public void deleteBinding(String name) {
+        delete(RoutingRpcs.DELETE_BINDING, name);
+    }
+
+    private void delete(Rpc<DeleteRequest, ?> rpc, String name) {
+        callAndWait(rpc, DeleteRequest.newBuilder().setName(name).build());
+    }
+
+    /** Where the exchange would send the message, and why. It publishes nothing. */
+    public Explanation explain(String exchange, io.cellbus.api.Message message) {
+        Publisher.requireValidPayload(message);
+        return callAndWait(
+                RoutingRpcs.EXPLAIN,
+                ExplainRequest.newBuilder()
+                        .setExchange(exchange)
+                        .setMessage(TopicMessages.toPlain(message))
+                        .build());
+    }
+
     /** The status of a topic's messages, and its scheduled ones. */
     public Messages messages(String topic) {
         return new Messages(this, topic);
@@ -174,6 +222,15 @@ public final class Cellbus implements AutoCloseable {
                 new Publisher(new Sender(connection, appends, named(topic), options).buffer(), publishers);
         publishers.add(publisher);
         return publisher;
+    }
+
+    public Publisher exchangePublisher(String exchange) {
+        return exchangePublisher(exchange, PublisherOptions.defaults());
+    }
+
+    /** Like a topic's publisher. A receipt is the message's place in the exchange's inbox, from which it is routed. */
+    public Publisher exchangePublisher(String exchange, PublisherOptions options) {
+        return publisher(ExchangeTopics.inbox(exchange), options);
     }
 
     public Consumer consume(String subscription, Handler handler) {

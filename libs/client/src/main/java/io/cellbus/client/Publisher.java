@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Publishes to one topic: batched, in order within a partition, and stored once however often it must retry. Any
+ * Publishes to one topic or exchange: batched, in order within a partition, and stored once however often it must retry. Any
  * thread may call it. Futures complete on the event loop, so their callbacks must not block; they may publish. A
  * failure is a {@link CellbusException}, which says whether the message may have been stored.
  */
@@ -84,7 +84,7 @@ public final class Publisher implements AutoCloseable {
     }
 
     /** The server would refuse the whole batch for one bad payload. */
-    private static void requireValidPayload(Message message) {
+    static void requireValidPayload(Message message) {
         Limits.requireBytes("The payload", message.payload().size(), Limits.PAYLOAD_BYTES);
         if (message.form() != Form.BYTES) {
             Region payload = Region.of(message.payload());
