@@ -91,7 +91,8 @@ public final class Gate {
                 require(grants.allowOnEveryTopic(Action.MANAGE), "a MANAGE grant on \"#\"");
                 require(!caller.service(), "a user's token, and not a service's");
             }
-            case SERVICE -> require(caller.service(), "the token of one of the cell's own services");
+            case SERVICE ->
+                require(caller.service() || caller.replica(), "the token of one of the cell's own services");
             default -> require(caller.equals(Caller.CELL_ADMIN), "the cell's admin token");
         }
     }
