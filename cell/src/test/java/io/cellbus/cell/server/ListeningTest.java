@@ -3,6 +3,7 @@ package io.cellbus.cell.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.cellbus.cell.home.Settings;
 import io.cellbus.cell.server.TlsIdentity.Origin;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,6 +14,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.eclipse.microprofile.config.ConfigValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +24,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ListeningTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
     private static final List<String> NAMES = List.of("cell.example", "127.0.0.1");
+
+    @Test
+    void theCellsDefaultPortWinsOverItsServices() {
+        assertThat(Settings.load().config().getConfigValue("cellbus.port"))
+                .extracting(ConfigValue::getValue, ConfigValue::getSourceOrdinal)
+                .containsExactly("7070", 251);
+    }
 
     @ParameterizedTest
     @CsvSource({

@@ -28,8 +28,10 @@ import java.util.List;
 /** Tells the other services about tokens and workspaces. */
 @Singleton
 final class DirectoryApi implements Api {
+    /** Resource 1 stands for the service, and is as old as its schema. */
     private static final String FIND_WORKSPACES = """
-            SELECT c.version, w.name, w.id FROM pubsub.catalog c
+            SELECT c.version, w.name, w.id, (extract(epoch FROM s.created) * 1000000)::bigint
+            FROM pubsub.catalog c JOIN pubsub.resource s ON s.id = 1
             LEFT JOIN pubsub.resource w ON w.workspace = $1 AND w.kind = $2 AND w.name = ANY ($3)
             """;
 
@@ -86,7 +88,7 @@ final class DirectoryApi implements Api {
         return replica.query(FIND_WORKSPACES, parameters).map(rows -> {
             FoundWorkspaces.Builder found = FoundWorkspaces.newBuilder();
             for (Row row : rows) {
-                found.setCatalogVersion(row.getLong(0));
+                found.setCatalogVersion(row.getLong(0)).setCellCreatedMicros(row.getLong(3));
                 if (row.getString(1) != null) {
                     found.putIncarnations(row.getString(1), row.getLong(2));
                 }

@@ -1,10 +1,11 @@
 package io.cellbus.platform.service;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.Int64Value;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.DirectoryRpcs;
+import io.cellbus.api.grpc.Frames;
+import io.cellbus.api.stored.WorkspaceAnchor;
 import io.cellbus.api.v1.FindWorkspacesRequest;
 import io.cellbus.api.v1.FoundWorkspaces;
 import io.cellbus.api.v1.Workspace;
@@ -66,7 +67,7 @@ public abstract class AnchoredCatalog extends ResourceCatalog {
                     if (!found.containsIncarnations(name)) {
                         throw WORKSPACE.notFound(name);
                     }
-                    return create(name, found.getIncarnationsOrThrow(name)).compose(created -> workspace(name));
+                    return create(name, found).compose(created -> workspace(name));
                 }));
     }
 
@@ -76,19 +77,35 @@ public abstract class AnchoredCatalog extends ResourceCatalog {
                 FindWorkspacesRequest.newBuilder().addAllNames(names).build());
     }
 
-    private static boolean stands(Resource<Workspace> anchor, FoundWorkspaces found) {
-        return found.containsIncarnations(anchor.name())
-                && anchor.state().equals(stateOf(found.getIncarnationsOrThrow(anchor.name())));
+    private boolean stands(Resource<Workspace> anchor, FoundWorkspaces found) {
+        return found.getIncarnationsOrDefault(anchor.name(), 0)
+                == requireSameCell(anchor, found).getIncarnation();
     }
 
-    private static ByteString stateOf(long incarnation) {
-        return Int64Value.of(incarnation).toByteString();
+    /** To a pubsub-svc that was started on the wrong database, every workspace looks deleted. */
+    private WorkspaceAnchor requireSameCell(Resource<Workspace> anchor, FoundWorkspaces found) {
+        WorkspaceAnchor state = Frames.decode(
+                WorkspaceAnchor.getDefaultInstance(), anchor.state().toByteArray());
+        if (state.getCellCreatedMicros() != found.getCellCreatedMicros()) {
+            throw Reason.UNAVAILABLE.because("The data of " + schema() + "-svc belongs to another cell than the"
+                    + " pubsub-svc that it calls. Check cellbus.services.pubsub.url and each one's cellbus.db.url."
+                    + " To give that data up, drop the schema " + schema() + " and restart.");
+        }
+        return state;
     }
 
     /** Leaves one that exists as it is. */
-    private Future<?> create(String name, long incarnation) {
+    private Future<?> create(String name, FoundWorkspaces found) {
         Workspace spec = Workspace.newBuilder().setName(name).build();
-        return store().put(WORKSPACE, CELL, name, "", current -> new Draft<>(spec, 0, stateOf(incarnation), null));
+        ByteString state = WorkspaceAnchor.newBuilder()
+                .setIncarnation(found.getIncarnationsOrThrow(name))
+                .setCellCreatedMicros(found.getCellCreatedMicros())
+                .build()
+                .toByteString();
+        return store().list(WORKSPACE, CELL, "", 1).compose(others -> {
+            others.forEach(other -> requireSameCell(other, found));
+            return store().put(WORKSPACE, CELL, name, "", current -> new Draft<>(spec, 0, state, null));
+        });
     }
 
     private Future<Void> drop(Resource<Workspace> anchor) {
@@ -135,8 +152,10 @@ public abstract class AnchoredCatalog extends ResourceCatalog {
     /** One at a time, which leaves the database's connections to the calls of users. */
     private Future<Void> dropFallen(List<Resource<Workspace>> anchors) {
         return find(anchors.stream().map(Resource::name).toList()).compose(found -> {
-            Iterator<Resource<Workspace>> fallen =
-                    anchors.stream().filter(anchor -> !stands(anchor, found)).iterator();
+            Iterator<Resource<Workspace>> fallen = anchors.stream()
+                    .filter(anchor -> !stands(anchor, found))
+                    .toList()
+                    .iterator();
             return Futures.repeatWhile(fallen::hasNext, () -> drop(fallen.next()));
         });
     }

@@ -18,6 +18,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.config.Config;
 
 /** Another service of the cell, called over gRPC with this one's token. It connects at first use. Thread-safe. */
@@ -29,13 +30,13 @@ public final class Neighbour {
     private final Optional<Endpoint> endpoint;
     private final Optional<Connection> shared;
 
-    Neighbour(String service, Config config, ServiceTokens tokens, Context context) {
+    Neighbour(String service, Config config, Supplier<String> token, Context context) {
         this.name = service + "-svc";
         this.urlSetting = "cellbus.services." + service + ".url";
         try {
             this.endpoint = config.getOptionalValue(urlSetting, String.class)
-                    .map(url -> new Endpoint(
-                            URI.create(url.strip()), tokens::own, ReplicaSettings.trustOf(config), Map.of()));
+                    .map(url ->
+                            new Endpoint(URI.create(url.strip()), token, ReplicaSettings.trustOf(config), Map.of()));
             this.shared = endpoint.map(where -> new Connection(context, where));
         } catch (CellbusException | IllegalArgumentException e) {
             throw new ConfigurationException(urlSetting + ": " + e.getMessage());

@@ -15,8 +15,8 @@ public final class Neighbours {
 
     Neighbours(Vertx vertx, Config config, ServiceTokens tokens) {
         Context context = ((VertxInternal) vertx).createEventLoopContext();
-        this.pubsub = new Neighbour("pubsub", config, tokens, context).required();
-        this.routing = new Neighbour("routing", config, tokens, context);
+        this.pubsub = new Neighbour("pubsub", config, tokens::own, context).required();
+        this.routing = new Neighbour("routing", config, tokens::own, context);
     }
 
     public Neighbour pubsub() {

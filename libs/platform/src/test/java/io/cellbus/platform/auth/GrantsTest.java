@@ -3,6 +3,7 @@ package io.cellbus.platform.auth;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableSetMultimap;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.Grant;
 import java.util.List;
@@ -31,6 +32,15 @@ class GrantsTest {
             @ForAll("patterns") List<String> pattern, @ForAll("names") List<String> name) {
         assertThat(TopicPattern.parse(String.join(".", pattern)).matches(String.join(".", name)))
                 .isEqualTo(matches(pattern, name));
+    }
+
+    @Property(tries = 100, seed = "3")
+    void grantsComeBackFromTheirEntries(
+            @ForAll("patterns") List<String> published, @ForAll("patterns") List<String> managed) {
+        Grants grants = new Grants(ImmutableSetMultimap.of(
+                Action.PUBLISH, new TopicPattern(published), Action.MANAGE, new TopicPattern(managed)));
+
+        assertThat(Grants.of(grants.entries())).isEqualTo(grants);
     }
 
     private static boolean matches(List<String> pattern, List<String> name) {
