@@ -1,0 +1,42 @@
+package io.cellbus.expr;
+
+import io.cellbus.expr.vector.Fault;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the rows that an evaluation could not fully compute. A row counts once for each reason. For one thread. */
+public final class Faults {
+    private long notJson;
+    private long wrongType;
+    private long failed;
+
+    /** A field was needed of a payload that is not JSON. */
+    public long notJson() {
+        return notJson;
+    }
+
+    /** A value was not of the type needed, or text did not spell it. */
+    public long wrongType() {
+        return wrongType;
+    }
+
+    /** An overflow, a division by zero, or a limit passed. */
+    public long failed() {
+        return failed;
+    }
+
+    public void clear() {
+        notJson = 0;
+        wrongType = 0;
+        failed = 0;
+    }
+
+    void add(byte @Nullable [] marks) {
+        if (marks != null) {
+            for (byte mark : marks) {
+                notJson += Integer.signum(mark & Fault.NOT_JSON.bit());
+                wrongType += Integer.signum(mark & Fault.WRONG_TYPE.bit());
+                failed += Integer.signum(mark & Fault.FAILED.bit());
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.cellbus.expr.function;
+
+import io.cellbus.api.stored.Term;
+import io.cellbus.api.stored.Term.Type;
+import io.cellbus.expr.value.Order;
+import io.cellbus.expr.vector.Call;
+import io.cellbus.expr.vector.Constant;
+import io.cellbus.expr.vector.Kind;
+import io.cellbus.expr.vector.Operation;
+import io.cellbus.expr.vector.RowFunction;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The functions that compare values. */
+final class OrderFunctions {
+    private OrderFunctions() {}
+
+    static Operation build(Arguments arguments) {
+        return switch (arguments.function()) {
+            case IS_DISTINCT -> RowFunction.takingNulls(Type.BOOLEAN, OrderFunctions::isDistinct, comparable(arguments));
+            case IN -> in(arguments.requireAtLeast(2));
+            case BETWEEN -> arguments.requireCount(3, 3).sharingFirst(value -> Junction.and(
+                    compare(arguments.of(Term.Function.GREATER_OR_EQUAL, value, arguments.get(1))),
+                    compare(arguments.of(Term.Function.LESS_OR_EQUAL, value, arguments.get(2)))));
+            default -> extreme(arguments.requireAtLeast(1), arguments.function() == Term.Function.GREATEST ? 1 : -1);
+        };
+    }
+
+    static Operation compare(Arguments arguments) {
+        Operation[] pair = comparable(arguments);
+        return new Comparison(arguments.function(), pair[0], pair[1]);
+    }
+
+    private static Operation[] comparable(Arguments arguments) {
+        Type type = comparedAs(arguments.requireCount(2, 2).type(0), arguments.type(1));
+        if (type == null) {
+            throw arguments.mismatch();
+        }
+        boolean byKind = type != Type.DOUBLE && type != Type.TIMESTAMP;
+        return arguments.all().stream()
+                .map(value -> byKind && value.type() == Type.JSON ? value : convert(arguments, value, type))
+                .toArray(Operation[]::new);
+    }
+
+    private static @Nullable Type comparedAs(Type left, Type right) {
+        Type common = Conversions.common(left, right);
+        if (common == null && (left == Type.TEXT || right == Type.TEXT)) {
+            // Text may spell whatever JSON may hold.
+            return Conversions.common(Type.JSON, left == Type.TEXT ? right : left);
+        }
+        return common;
+    }
+
+    private static Operation convert(Arguments arguments, Operation value, Type type) {
+        return value.type() == Type.TEXT ? arguments.cast(value, type) : arguments.convert(value, type);
+    }
+
+    private static void isDistinct(Call call) {
+        if (call.kind(0) == Kind.NULL || call.kind(1) == Kind.NULL) {
+            call.giveBoolean(call.kind(0) != call.kind(1));
+            return;
+        }
+        int order = Order.compare(call.column(0), call.row(), call.column(1), call.row());
+        if (order == Order.NONE) {
+            call.fail(Order.faultOf(call.kind(0), call.kind(1)));
+        }
+        call.giveBoolean(order != 0);
+    }
+
+    /** Constants that are compared as one type share a hash table. */
+    private static Operation in(Arguments arguments) {
+        return arguments.sharingFirst(value -> {
+            Map<Type, List<Constant>> constants = new EnumMap<>(Type.class);
+            List<Operation> tests = new ArrayList<>();
+            for (Operation member : arguments.all().subList(1, arguments.count())) {
+                Type type = comparedAs(value.type(), member.type());
+                if (type == null) {
+                    throw arguments.of(Term.Function.IN, value, member).mismatch();
+                }
+                if (member instanceof Constant && type != Type.JSON) {
+                    constants.computeIfAbsent(type, unused -> new ArrayList<>()).add((Constant) convert(arguments, member, type));
+                } else {
+                    tests.add(compare(arguments.of(Term.Function.EQUAL, value, member)));
+                }
+            }
+            constants.forEach((type, members) ->
+                    tests.addFirst(RowFunction.of(Type.BOOLEAN, new ValueSet(members), convert(arguments, value, type))));
+            return tests.size() == 1 ? tests.getFirst() : Junction.or(tests.toArray(Operation[]::new));
+        });
+    }
+
+    private static Operation extreme(Arguments arguments, int winningOrder) {
+        Type type = arguments.commonType(arguments.all());
+        return RowFunction.of(type, call -> giveExtreme(call, winningOrder), arguments.allAs(type));
+    }
+
+    private static void giveExtreme(Call call, int winningOrder) {
+        int best = 0;
+        for (int next = 1; next < call.count(); next++) {
+            int order = Order.compare(call.column(next), call.row(), call.column(best), call.row());
+            if (order == Order.NONE) {
+                call.fail(Order.faultOf(call.kind(next), call.kind(best)));
+                return;
+            }
+            best = order == winningOrder ? next : best;
+        }
+        call.giveArgument(best);
+    }
+}
