@@ -12,17 +12,16 @@
   <dependencies>
     <dependency>
       <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-expr</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
       <artifactId>cellbus-platform</artifactId>
     </dependency>
     <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>2.0.8</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.re2j</groupId>
-      <artifactId>re2j</artifactId>
-      <version>1.8</version>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>

@@ -1,14 +1,11 @@
 package io.cellbus.pubsub.schema.format;
 
-import com.google.common.base.Strings;
-import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import com.networknt.schema.regex.RegularExpression;
 import com.networknt.schema.regex.RegularExpressionFactory;
 import io.cellbus.api.Texts;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import io.cellbus.expr.regex.PatternTokens;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,7 +30,7 @@ final class LinearPatterns implements RegularExpressionFactory {
     }
 
     private RegularExpression compile(String source) {
-        long size = expandedSize(source);
+        long size = PatternTokens.expandedSize(source, MAX_SIZE);
         if (totalSize.addAndGet(size) > MAX_SIZE) {
             throw Faults.ofDefinition("its patterns repeat too much; \"" + source + "\" passes the limit");
         }
@@ -55,29 +52,5 @@ final class LinearPatterns implements RegularExpressionFactory {
         boolean found = pattern.matcher(metered).find();
         metered.charge();
         return found;
-    }
-
-    /** Stops once it is past the limit. */
-    private static long expandedSize(String source) {
-        Deque<Long> groupStarts = new ArrayDeque<>();
-        long size = 1;
-        long atomStart = 0;
-        for (Matcher token = PatternSyntax.TOKEN.matcher(source); size <= MAX_SIZE && token.find(); ) {
-            if (token.group(1) != null) {
-                String most = Strings.isNullOrEmpty(token.group(2)) ? token.group(1) : token.group(2);
-                size += (size - atomStart) * Math.max(0, Integer.parseInt(most) - 1);
-                continue;
-            }
-            String text = token.group();
-            if (PatternSyntax.opensGroup(text)) {
-                groupStarts.push(size);
-            } else if (text.equals(")") && !groupStarts.isEmpty()) {
-                atomStart = groupStarts.pop();
-            } else if (!"?*+".contains(text) && !text.equals("\\Q\\E") && !text.startsWith("(?")) {
-                atomStart = size;
-            }
-            size += text.startsWith("\\Q") ? text.length() : 1;
-        }
-        return size;
     }
 }

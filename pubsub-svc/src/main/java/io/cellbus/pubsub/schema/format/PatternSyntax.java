@@ -2,6 +2,7 @@ package io.cellbus.pubsub.schema.format;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
+import io.cellbus.expr.regex.PatternTokens;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
@@ -10,18 +11,7 @@ import java.util.stream.IntStream;
 
 /** Spells a pattern so that RE2 gives it the meaning that it has in ECMAScript, which JSON Schema specifies. */
 final class PatternSyntax {
-    private static final String ESCAPE = "\\\\u(?i:d[89ab][0-9a-f]{2})\\\\u(?i:d[c-f][0-9a-f]{2})"
-            + "|\\\\u[0-9a-fA-F]{4}|\\\\[pPxu]\\{\\w*\\}|\\\\.";
-
-    /** A count (groups 1 and 2), a quotation, an escape, a class, a setting of flags (group 3) or a character. */
-    static final Pattern TOKEN = Pattern.compile("(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|" + ESCAPE
-            + "|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?([a-zA-Z-]*)[:)]|.");
-
-    private static final Pattern CLASS_PART = Pattern.compile("(?s)" + ESCAPE + "|[^\\\\]+|.");
-
-    /** From U+1C00 on, written or escaped. RE2/J never finishes looking for the other case of some of these. */
-    private static final Pattern UNSAFE_TO_FOLD = Pattern.compile("[\\x{1c00}-\\x{10ffff}]"
-            + "|\\\\(?:u|[ux]\\{0*)(?i:1[c-f]|[2-9a-f][0-9a-f])[[:xdigit:]]{2}|\\\\[ux]\\{0*1[[:xdigit:]]{4}");
+    private static final Pattern CLASS_PART = Pattern.compile("(?s)" + PatternTokens.ESCAPE + "|[^\\\\]+|.");
 
     private static final int[] SPACES = IntStream.concat(
                     IntStream.rangeClosed(0x2000, 0x200a),
@@ -41,16 +31,14 @@ final class PatternSyntax {
         StringBuilder translated = new StringBuilder();
         Deque<Boolean> outerDotAll = new ArrayDeque<>();
         boolean dotAll = false;
-        boolean ignoresCase = false;
-        for (Matcher token = TOKEN.matcher(source); token.find(); ) {
+        for (Matcher token = PatternTokens.TOKEN.matcher(source); token.find(); ) {
             String text = token.group();
-            if (opensGroup(text)) {
+            if (PatternTokens.opensGroup(text)) {
                 outerDotAll.push(dotAll);
             } else if (text.equals(")") && !outerDotAll.isEmpty()) {
                 dotAll = outerDotAll.pop();
             }
             String flags = token.group(3);
-            ignoresCase |= flags != null && flags.contains("i");
             if (flags != null && flags.contains("s")) {
                 dotAll = flags.lastIndexOf('-', flags.lastIndexOf('s')) < 0;
             }
@@ -62,14 +50,10 @@ final class PatternSyntax {
                         default -> text.startsWith("[") ? characterClass(text) : character(text);
                     });
         }
-        if (ignoresCase && UNSAFE_TO_FOLD.matcher(source).find()) {
+        if (PatternTokens.foldsUnsafely(source)) {
             throw Faults.ofDefinition("a pattern with the flag i cannot name a character from U+1C00 on");
         }
         return translated.toString();
-    }
-
-    static boolean opensGroup(String token) {
-        return token.startsWith("(") && !token.endsWith(")");
     }
 
     private static String characterClass(String source) {
