@@ -139,7 +139,7 @@ public sealed class CellbusDriver implements Driver permits RestDriver, TierDriv
         ConsumerOptions options = ConsumerOptions.defaults()
                 .withConcurrency(1)
                 .withMaxMessages(WINDOW)
-                .withAckListener((_, start, end) -> {
+                .withAckListener((_, _, start, end) -> {
                     if (confirmed.addAndGet(end - start) >= tally.expected()) {
                         confirmedAt.complete(System.nanoTime());
                     }

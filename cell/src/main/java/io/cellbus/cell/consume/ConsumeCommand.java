@@ -26,7 +26,8 @@ public final class ConsumeCommand extends ClientCommand {
     @Option(
             names = "--subscription",
             paramLabel = "S",
-            description = "Read the topic NAME through this subscription, which is created if it is missing.")
+            description =
+                    "Read the topic or pattern NAME through this subscription, which is created if it is missing.")
     @Nullable
     String subscription;
 

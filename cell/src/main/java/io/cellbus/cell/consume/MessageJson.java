@@ -44,6 +44,7 @@ final class MessageJson {
             } else {
                 writePayload(json, message);
             }
+            writeIfSet(json, "topic", received.topic());
             json.writeNumberField("partition", received.partition());
             json.writeStringField("offset", Long.toString(received.offset()));
             json.writeStringField("publishTime", received.publishTime().toString());

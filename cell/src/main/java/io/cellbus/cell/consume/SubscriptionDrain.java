@@ -2,10 +2,10 @@ package io.cellbus.cell.consume;
 
 import static io.cellbus.cell.cli.Terminal.count;
 
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.util.Durations;
 import io.cellbus.api.CellbusException;
-import io.cellbus.api.v1.CursorStatus;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.SubscriptionStatus;
 import io.cellbus.cell.cli.Terminal;
@@ -75,7 +75,8 @@ final class SubscriptionDrain {
         Duration idle = Duration.ZERO;
         long seen = 0;
         SubscriptionStatus status = subscription.getStatus();
-        while (!coversBacklog(status) && !Uninterruptibles.awaitUninterruptibly(ended, POLL)) {
+        while (!coversBacklog(subscription.getStatus(), status)
+                && !Uninterruptibles.awaitUninterruptibly(ended, POLL)) {
             // This waits while standard output is blocked, which must not count as idle.
             printer.flush();
             long printed = printer.printed();
@@ -107,12 +108,20 @@ final class SubscriptionDrain {
     }
 
     /** Lag beyond what lies above a floor is from messages that have come due or were redriven. */
-    private boolean coversBacklog(SubscriptionStatus now) {
-        return now.getLag() == 0
-                || subscription.getStatus().getPartitionsList().stream().allMatch(start -> {
-                    CursorStatus cursor = now.getPartitions(start.getPartition());
-                    return cursor.getFloor() >= start.getEndOffset()
-                            && cursor.getLag() <= cursor.getEndOffset() - cursor.getFloor();
-                });
+    private static boolean coversBacklog(SubscriptionStatus first, SubscriptionStatus now) {
+        if (now.getLag() == 0) {
+            return true;
+        }
+        // A pattern's topic that has been deleted has no lag. One made again may have fewer partitions.
+        return first.getTopicsMap().entrySet().stream()
+                        .allMatch(topic -> coversBacklog(
+                                topic.getValue(),
+                                now.getTopicsOrDefault(topic.getKey(), SubscriptionStatus.getDefaultInstance())))
+                && Streams.zip(
+                                first.getPartitionsList().stream(),
+                                now.getPartitionsList().stream(),
+                                (start, cursor) -> cursor.getFloor() >= start.getEndOffset()
+                                        && cursor.getLag() <= cursor.getEndOffset() - cursor.getFloor())
+                        .allMatch(covered -> covered);
     }
 }

@@ -28,6 +28,10 @@ public final class RedriveCommand extends ClientCommand {
     @Mixin
     MessageOptions message = new MessageOptions();
 
+    @Option(names = "--topic", paramLabel = "TOPIC", description = "Those of one topic, if it is over a pattern.")
+    @Nullable
+    String topic;
+
     @Option(names = "--key", paramLabel = "KEY", description = "Those with this key.")
     @Nullable
     String key;
@@ -61,6 +65,7 @@ public final class RedriveCommand extends ClientCommand {
     protected void run(Cellbus cell) throws IOException {
         RedriveRequest.Builder request =
                 message.fill(RedriveRequest.newBuilder()).putAllHeaders(headers);
+        Requests.setIfGiven(request, "topic", topic);
         Requests.setIfGiven(request, "key", key);
         Requests.setIfGiven(request, "subject", subject);
         Requests.setIfGiven(request, "error_contains", error);

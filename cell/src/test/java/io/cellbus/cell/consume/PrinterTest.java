@@ -74,6 +74,6 @@ class PrinterTest {
     }
 
     private static Received received(Message message) {
-        return new Received(message, 1, 7, Instant.EPOCH, 2);
+        return new Received(message, 1, 7, Instant.EPOCH, 2, null);
     }
 }

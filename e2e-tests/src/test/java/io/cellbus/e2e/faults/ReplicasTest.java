@@ -130,6 +130,21 @@ class ReplicasTest {
     }
 
     @Test
+    void aPatternReadsTopicsThatEitherReplicaMakesAndOwns() {
+        owner.subscribe("all", "#", Map.of("start", "LATEST"));
+        other.createWith("u", "0");
+        other.ack("all", other.take("all", 1));
+        assertThat(owner.pull("all")).isEmpty();
+        other.publishTexts("u", List.of("1"));
+        assertThat(texts(owner.pull("all"))).containsExactly("1");
+
+        Future<List<Seen>> waiting = Concurrently.start(() -> other.pull("all", 1, "60s"));
+        other.createWith("v", "2");
+        assertThat(resultOf(waiting)).extracting(Seen::topic).containsExactly("v");
+        assertThat(other.lag("all")).isEqualTo(2);
+    }
+
+    @Test
     void grantsAndRevocationHoldOnBothReplicas() {
         Caller reader = other.granted("t", "CONSUME");
         refused(reader.tryPublish("t", List.of(text("a"))), Reason.PERMISSION_DENIED);

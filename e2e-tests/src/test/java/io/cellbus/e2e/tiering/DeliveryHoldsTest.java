@@ -39,6 +39,21 @@ class DeliveryHoldsTest extends HurriedTest {
     }
 
     @Test
+    void aPatternHoldsALaterTopicWithoutEverBeingCalled() {
+        api.subscribe("s", "#", Map.of("start", "LATEST"));
+        ok(api.put("/topics/t", Map.of("retention", "0.1s")));
+        api.publishTexts("t", List.of("first", "second"));
+        String held = "SELECT 1 FROM pubsub.retention WHERE held_millis > 0 AND topic = "
+                + status("t").path("incarnation").asText();
+        await("retention to meet the hold").until(() -> !cell.query(held).isEmpty());
+        assertThat(status("t").at("/oldestHold/subscription").asText()).isEqualTo("s");
+        assertThat(Seen.texts(api.pull("s"))).containsExactly("first", "second");
+
+        ok(api.delete("/subscriptions/s"));
+        await("the messages to go").until(() -> start("t") == 2);
+    }
+
+    @Test
     void aDeletedTopicLeavesNoSchedule() {
         api.createTopic("t", 1);
         api.publish("t", List.of(Map.of("text", "far", "delay", "600s")));

@@ -93,8 +93,9 @@ public final class Consumer implements AutoCloseable {
             // Errors too: a message that overflows the stack must reach the dead-letter topic.
             LOG.log(
                     Level.WARNING,
-                    () -> name + " failed attempt " + message.attempt() + " at partition " + message.partition()
-                            + ", offset " + message.offset() + ": " + thrown);
+                    () -> name + " failed attempt " + message.attempt()
+                            + (message.topic() == null ? "" : " in " + message.topic()) + " at partition "
+                            + message.partition() + ", offset " + message.offset() + ": " + thrown);
             return nack(thrown);
         } finally {
             // A flag that one message's handler left set must not fail the next.

@@ -44,7 +44,7 @@ public record ConsumerOptions(
                 Long.MAX_VALUE,
                 Duration.ofSeconds(10),
                 () -> {},
-                (partition, start, end) -> {});
+                (topic, partition, start, end) -> {});
     }
 
     public ConsumerOptions withConcurrency(int concurrency) {

@@ -1,5 +1,6 @@
 package io.cellbus.client;
 
+import com.google.common.base.Strings;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.v1.Delivery;
 import io.cellbus.api.v1.OffsetRange;
@@ -8,6 +9,7 @@ import io.cellbus.api.v1.Verdict;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What has become of the messages under one ticket, as a bit an offset. Guarded by the inbox's lock. */
 final class Lease {
@@ -15,6 +17,7 @@ final class Lease {
     record Ruling(Lease lease, Settlement settlement) {}
 
     private final ByteString ticket;
+    private final @Nullable String topic;
     private final int partition;
     private final long base;
     private final BitSet held = new BitSet();
@@ -25,8 +28,14 @@ final class Lease {
 
     Lease(Delivery delivery) {
         ticket = delivery.getTicket();
+        topic = Strings.emptyToNull(delivery.getTopic());
         partition = delivery.getPartition();
         base = delivery.getBatch().getFirstOffset();
+    }
+
+    @Nullable
+    String topic() {
+        return topic;
     }
 
     int partition() {

@@ -185,7 +185,7 @@ public final class LogReader implements AutoCloseable {
         while (records.next()) {
             long offset = firstOffset + records.offsetDelta();
             if (offset >= position) {
-                into.add(new Received(records.toMessage(), partition, offset, time, 0));
+                into.add(new Received(records.toMessage(), partition, offset, time, 0, null));
                 position = offset + 1;
             }
         }

@@ -81,8 +81,8 @@ final class Parcel {
                 if (offset >= range.getStart() && offset < range.getEnd()) {
                     lease.hold(offset);
                     leaseOf[count] = lease;
-                    untaken[count++] =
-                            new Received(records.toMessage(), lease.partition(), offset, time, range.getAttempt());
+                    untaken[count++] = new Received(
+                            records.toMessage(), lease.partition(), offset, time, range.getAttempt(), lease.topic());
                 }
             }
         }
@@ -104,10 +104,13 @@ final class Parcel {
     }
 
     private @Nullable Object strandOf(Received message) {
-        if (order == Order.PARTITION) {
-            return message.partition();
-        }
-        return order == Order.KEY ? message.message().key() : null;
+        Object withinTopic = switch (order) {
+            case PARTITION -> message.partition();
+            case KEY -> message.message().key();
+            default -> null;
+        };
+        String topic = message.topic();
+        return topic == null || withinTopic == null ? withinTopic : Map.entry(topic, withinTopic);
     }
 
     void takeCredits() {

@@ -116,9 +116,10 @@ final class Settler implements Runnable {
         }
         for (int index = 0; index < rulings.size(); index++) {
             if (isAck(rulings.get(index))) {
-                int partition = rulings.get(index).lease().partition();
+                Lease lease = rulings.get(index).lease();
                 inEffect.get(index)
-                        .forEach(range -> options.ackListener().confirmed(partition, range.getStart(), range.getEnd()));
+                        .forEach(range -> options.ackListener()
+                                .confirmed(lease.topic(), lease.partition(), range.getStart(), range.getEnd()));
             }
         }
     }

@@ -203,8 +203,8 @@ class ConsumerTest {
             }
         });
         List<String> confirmed = new CopyOnWriteArrayList<>();
-        ConsumerOptions options =
-                DEFAULTS.withStopAfter(2).withAckListener((partition, start, end) -> confirmed.add(start + "-" + end));
+        ConsumerOptions options = DEFAULTS.withStopAfter(2)
+                .withAckListener((topic, partition, start, end) -> confirmed.add(start + "-" + end));
         cellbus.consume("s", options, message -> {}).done().join();
 
         assertThat(streams).hasValue(2);

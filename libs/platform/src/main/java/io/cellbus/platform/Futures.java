@@ -1,12 +1,15 @@
 package io.cellbus.platform;
 
+import com.google.common.collect.Iterators;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The few things that Vert.x futures lack. */
@@ -35,6 +38,16 @@ public final class Futures {
 
     public static <T> Future<List<T>> all(List<Future<T>> futures) {
         return Future.all(futures).map(all -> all.list());
+    }
+
+    /** Works on up to {@code size} items at a time, and stops after a lot in which one fails. */
+    public static <T> Future<Void> inLots(Iterable<T> items, int size, Function<T, Future<?>> work) {
+        Iterator<List<T>> lots = Iterators.partition(items.iterator(), size);
+        return repeatWhile(
+                lots::hasNext,
+                () -> Future.join(lots.next().stream()
+                        .map(item -> work.apply(item).mapEmpty())
+                        .toList()));
     }
 
     /** Runs a step, one at a time, for as long as the condition holds and none fails. The stack does not grow. */

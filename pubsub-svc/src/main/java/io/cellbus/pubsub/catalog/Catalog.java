@@ -40,7 +40,7 @@ public final class Catalog extends ResourceCatalog {
 
     private final LookupCache<String, Resource<Workspace>> workspaces = newCache();
     private final LookupCache<Name, Resource<Topic>> topics = newCache();
-    private final LookupCache<Name, Subscribed> subscriptions = newCache();
+    private final LookupCache<Name, AnySubscription> subscriptions = newCache();
 
     Catalog(Vertx vertx, Mutiny.SessionFactory sessions) {
         super(vertx, sessions, SCHEMA, PubSubResource.class, PubSubResource::new);
@@ -71,11 +71,14 @@ public final class Catalog extends ResourceCatalog {
                 : kind.notFound(name);
     }
 
-    public Future<Subscribed> getSubscribed(String workspace, String name) {
+    public Future<AnySubscription> getSubscribed(String workspace, String name) {
         return get(SUBSCRIPTION, workspace, name).compose(this::withItsTopic);
     }
 
-    public Future<Subscribed> withItsTopic(Resource<Subscription> subscription) {
+    public Future<AnySubscription> withItsTopic(Resource<Subscription> subscription) {
+        if (PatternSubscription.isPattern(subscription.spec().getTopic())) {
+            return Future.succeededFuture(new PatternSubscription(subscription));
+        }
         return withTopic(
                 subscription.workspace(),
                 subscription.spec().getTopic(),
@@ -116,7 +119,7 @@ public final class Catalog extends ResourceCatalog {
         });
     }
 
-    public <R> Future<R> withSubscription(String workspace, String name, Function<Subscribed, Future<R>> work) {
+    public <R> Future<R> withSubscription(String workspace, String name, Function<AnySubscription, Future<R>> work) {
         return onCurrent(
                 () -> subscriptions.get(new Name(workspace, name), () -> getSubscribed(workspace, name)), work);
     }

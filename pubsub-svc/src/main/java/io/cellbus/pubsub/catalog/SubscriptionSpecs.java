@@ -1,12 +1,15 @@
 package io.cellbus.pubsub.catalog;
 
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
+import io.cellbus.api.Texts;
 import io.cellbus.api.v1.Order;
 import io.cellbus.api.v1.Start;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.platform.Durations;
 import io.cellbus.platform.Names;
+import io.cellbus.platform.auth.TopicPattern;
 import io.cellbus.platform.resource.Specs;
 import java.time.Duration;
 
@@ -31,6 +34,9 @@ public final class SubscriptionSpecs {
     public static Subscription complete(Subscription requested) {
         if (requested.getTopic().isEmpty()) {
             throw Reason.INVALID_ARGUMENT.because("topic is missing: name the topic to subscribe to.");
+        }
+        if (PatternSubscription.isPattern(requested.getTopic())) {
+            var _ = TopicPattern.parse(requested.getTopic());
         }
         if (requested.getStart() == Start.UNRECOGNIZED || requested.getOrder() == Order.UNRECOGNIZED) {
             throw Reason.INVALID_ARGUMENT.because("start is EARLIEST or LATEST, and order is NONE, KEY or PARTITION.");
@@ -66,12 +72,27 @@ public final class SubscriptionSpecs {
         return !complete.getDeadLetterTopic().equals(ownDeadLetterTopic(complete));
     }
 
-    private static String ownDeadLetterTopic(Subscription spec) {
-        return Names.derive(spec.getTopic(), "dead", spec.getName());
+    /** A pattern has none, as each of its topics has its own. */
+    static String ownDeadLetterTopic(Subscription spec) {
+        return PatternSubscription.isPattern(spec.getTopic())
+                ? ""
+                : Names.derive(spec.getTopic(), "dead", spec.getName());
     }
 
     public static void requireChangeable(Subscription current, Subscription requested) {
         Specs.requireUnchanged("topic", current.getTopic(), requested.getTopic());
         Specs.requireUnchanged("order", current.getOrder(), requested.getOrder());
+        if (PatternSubscription.isPattern(current.getTopic())) {
+            // The pattern passes over this topic, so a change would begin or end the reading of one.
+            Specs.requireUnchanged(
+                    "deadLetterTopic",
+                    '"' + current.getDeadLetterTopic() + '"',
+                    '"' + requested.getDeadLetterTopic() + '"');
+        }
+    }
+
+    public static CellbusException doesNotRead(String topic) {
+        return Reason.INVALID_ARGUMENT.because(
+                "The subscription does not read a topic \"" + Texts.cut(topic, Limits.NAME_LENGTH) + "\".");
     }
 }

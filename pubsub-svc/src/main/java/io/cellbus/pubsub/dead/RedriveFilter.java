@@ -5,6 +5,8 @@ import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.RedriveRequest;
+import io.cellbus.api.v1.Topic;
+import io.cellbus.pubsub.catalog.TopicSpecs;
 import java.util.function.Predicate;
 
 /** The conditions of a redrive on a dead letter's copy. All that are given must hold. */
@@ -12,6 +14,14 @@ public record RedriveFilter(RedriveRequest request) implements Predicate<Copy> {
     public RedriveFilter {
         if (!Timestamps.isValid(request.getDeadSince()) || !Timestamps.isValid(request.getDeadBefore())) {
             throw Reason.INVALID_ARGUMENT.because("deadSince and deadBefore must be valid timestamps.");
+        }
+    }
+
+    /** Throws unless the partition and offset, if given, name a place in the topic. */
+    public void requirePlaceIn(Topic topic) {
+        TopicSpecs.requirePartition(topic, request.getPartition());
+        if (request.hasOffset()) {
+            TopicSpecs.requirePartitionForOffset(topic, request.hasPartition());
         }
     }
 

@@ -97,6 +97,16 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         return pulls.add(request, abandoned);
     }
 
+    /** For a branch, whose pulls wait with its {@link Multiplexer}. */
+    void onNews(Runnable listener) {
+        pulls.onNews(listener);
+    }
+
+    /** Starts the ack timeout of what was filled earlier. */
+    void startLease(Selection filled) {
+        endPull(filled, cursors.all());
+    }
+
     @Override
     public Future<Deliveries> fill(Selection selection) {
         return refreshExtent().compose(extent -> {
@@ -186,9 +196,14 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         pulls.serve();
     }
 
-    Future<SettleResponse> settle(SettleRequest request) {
-        Settlements settlements = new Settlements(
+    /** Throws for a request that {@link #settle} would refuse. */
+    Settlements check(SettleRequest request) {
+        return new Settlements(
                 request, subscribed.subscription().id(), cursors.all().size());
+    }
+
+    Future<SettleResponse> settle(SettleRequest request) {
+        Settlements settlements = check(request);
         advanceClock();
         SettleResponse response = settlements.applyTo(cursors, epochEnds, now());
         shared.acknowledged().increment((double) settlements.count(Verdict.ACK));

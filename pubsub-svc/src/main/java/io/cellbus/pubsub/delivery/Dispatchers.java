@@ -20,7 +20,9 @@ import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.lease.Leases;
 import io.cellbus.platform.lease.Peer;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.pubsub.catalog.AnySubscription;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.PatternSubscription;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.dead.Copies;
 import io.cellbus.pubsub.dead.DeadLetterTable;
@@ -52,6 +54,7 @@ public final class Dispatchers {
 
     private final Shared shared;
     private final Leases<Dispatcher> leases;
+    private final Leases<Multiplexer> patterns;
 
     public Dispatchers(
             Session session, Journal journal, Logs logs, Catalog catalog, InstantSource clock, MeterRegistry metrics) {
@@ -72,34 +75,43 @@ public final class Dispatchers {
                 metrics.counter("cellbus.acknowledged.messages"),
                 metrics.counter("cellbus.dead.lettered.messages"));
         this.leases = new Leases<>(session);
+        this.patterns = new Leases<>(session);
+        session.onCatalogChange(() -> patterns.allOwned().forEach(Multiplexer::catalogChanged));
+    }
+
+    public BranchTable branchTable() {
+        return new BranchTable(shared.session());
     }
 
     public Future<Deliveries> pull(
-            Subscribed subscribed, PullBatchesRequest request, Future<Void> abandoned, boolean forwarded) {
+            AnySubscription subscribed, PullBatchesRequest request, Future<Void> abandoned, boolean forwarded) {
         return route(
                 subscribed,
                 forwarded,
                 dispatcher -> dispatcher.pull(request, abandoned),
+                multiplexer -> multiplexer.pull(request, abandoned),
                 owner -> owner.call(SubscriptionRpcs.PULL_BATCHES, request, abandoned));
     }
 
-    public Future<SettleResponse> settle(Subscribed subscribed, SettleRequest request, boolean forwarded) {
+    public Future<SettleResponse> settle(AnySubscription subscribed, SettleRequest request, boolean forwarded) {
         return route(
                 subscribed,
                 forwarded,
                 dispatcher -> dispatcher.settle(request),
+                multiplexer -> multiplexer.settle(request),
                 owner -> owner.call(SubscriptionRpcs.SETTLE, request));
     }
 
-    public Future<SubscriptionStatus> seek(Subscribed subscribed, SeekRequest request, boolean forwarded) {
+    public Future<SubscriptionStatus> seek(AnySubscription subscribed, SeekRequest request, boolean forwarded) {
         return route(
                 subscribed,
                 forwarded,
                 dispatcher -> dispatcher.seek(request),
+                multiplexer -> multiplexer.seek(request),
                 owner -> owner.call(SubscriptionRpcs.SEEK, request).map(Subscription::getStatus));
     }
 
-    public Future<SubscriptionStatus> status(Subscribed subscribed, boolean forwarded) {
+    public Future<SubscriptionStatus> status(AnySubscription subscribed, boolean forwarded) {
         GetRequest request = GetRequest.newBuilder()
                 .setWorkspace(subscribed.subscription().workspace())
                 .setName(subscribed.subscription().name())
@@ -108,22 +120,25 @@ public final class Dispatchers {
                 subscribed,
                 forwarded,
                 Dispatcher::status,
+                Multiplexer::status,
                 owner -> owner.call(SubscriptionRpcs.GET_SUBSCRIPTION, request).map(Subscription::getStatus));
     }
 
-    public Future<RedriveResponse> redrive(Subscribed subscribed, RedriveRequest request, boolean forwarded) {
+    public Future<RedriveResponse> redrive(AnySubscription subscribed, RedriveRequest request, boolean forwarded) {
         return route(
                 subscribed,
                 forwarded,
                 dispatcher -> dispatcher.redrive(request),
+                multiplexer -> multiplexer.redrive(request),
                 owner -> owner.call(SubscriptionRpcs.REDRIVE, request));
     }
 
-    /** Where a message of its topic stands with the subscription. */
-    public Future<DeliveryStatus> standing(Subscribed subscribed, MessageStatus message, boolean forwarded) {
+    /** Where a message of one of its topics stands with the subscription. */
+    public Future<DeliveryStatus> standing(
+            AnySubscription subscribed, String topic, MessageStatus message, boolean forwarded) {
         MessageStatusRequest request = MessageStatusRequest.newBuilder()
-                .setWorkspace(subscribed.topic().workspace())
-                .setTopic(subscribed.topic().name())
+                .setWorkspace(subscribed.subscription().workspace())
+                .setTopic(topic)
                 .setPartition(message.getPartition())
                 .setOffset(message.getOffset())
                 .setSubscription(subscribed.subscription().name())
@@ -132,6 +147,7 @@ public final class Dispatchers {
                 subscribed,
                 forwarded,
                 dispatcher -> dispatcher.standing(message),
+                multiplexer -> multiplexer.standing(topic, message),
                 owner -> owner.call(MessageRpcs.GET_MESSAGE_STATUS, request).map(status -> status.getSubscriptions(0)));
     }
 
@@ -149,16 +165,36 @@ public final class Dispatchers {
                         new Returns(shared, subscribed, lastPlaces.result())));
     }
 
+    private Future<Dispatcher> dispatcherOf(Subscribed branch) {
+        return atOwner(branch, Future::succeededFuture, owner -> Leases.notOwner());
+    }
+
     private <R> Future<R> route(
-            Subscribed subscribed,
+            AnySubscription subscription,
             boolean forwarded,
-            Function<Dispatcher, Future<R>> local,
+            Function<Dispatcher, Future<R>> onTopic,
+            Function<Multiplexer, Future<R>> onPattern,
             Function<Peer, Future<R>> remote) {
-        LeaseKey key = new LeaseKey(subscribed.subscription().id(), 0);
+        Function<Peer, Future<R>> forward = forwarded ? owner -> Leases.notOwner() : remote;
+        return switch (subscription) {
+            case Subscribed subscribed -> atOwner(subscribed, onTopic, forward);
+            case PatternSubscription pattern ->
+                patterns.route(
+                        keyOf(pattern),
+                        () -> Multiplexer.load(shared, pattern, this::dispatcherOf),
+                        multiplexer -> onPattern.apply(multiplexer.use(pattern)),
+                        forward);
+        };
+    }
+
+    private <R> Future<R> atOwner(
+            Subscribed subscribed, Function<Dispatcher, Future<R>> local, Function<Peer, Future<R>> remote) {
+        LeaseKey key = keyOf(subscribed);
         return leases.route(
-                key,
-                () -> load(subscribed, key),
-                dispatcher -> local.apply(dispatcher.use(subscribed)),
-                owner -> forwarded ? Leases.notOwner() : remote.apply(owner));
+                key, () -> load(subscribed, key), dispatcher -> local.apply(dispatcher.use(subscribed)), remote);
+    }
+
+    private static LeaseKey keyOf(AnySubscription subscription) {
+        return new LeaseKey(subscription.subscription().id(), 0);
     }
 }

@@ -49,6 +49,7 @@ final class PullQueue {
     private final Source source;
     private final SequencedSet<Pull> pulls = new LinkedHashSet<>();
     private @Nullable Pull filling;
+    private Runnable onNews = () -> {};
     private boolean scheduled;
     private boolean lookAgain;
 
@@ -80,8 +81,14 @@ final class PullQueue {
         return pull.answer.future();
     }
 
+    /** The listener hears of every {@link #serve}, for pulls that wait elsewhere. */
+    void onNews(Runnable listener) {
+        onNews = listener;
+    }
+
     /** Something may have become deliverable. */
     void serve() {
+        onNews.run();
         lookAgain = true;
         if (!scheduled && filling == null && !pulls.isEmpty()) {
             scheduled = true;

@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
 /** One call's walk through a subscription's dead letters, by partition and offset. For the session's context only. */
 final class Redrive {
     private static final int LETTERS_AT_ONCE = 1000;
-    private static final long PATIENCE_MILLIS = 5000;
+    static final long PATIENCE_MILLIS = 5000;
 
     private final Dispatchers.Shared shared;
     private final long subscriptionId;
@@ -63,13 +63,16 @@ final class Redrive {
         long deadlineMillis = shared.clock().millis() + PATIENCE_MILLIS;
         return Futures.repeatWhile(
                         () -> partition < endPartition && shared.clock().millis() < deadlineMillis, this::nextPage)
-                .recover(failure -> count == 0 || request.getDryRun()
-                        ? Future.failedFuture(failure)
-                        : Failures.afterSaving(Future.failedFuture(failure)))
+                .recover(failure -> failedAfter(count, request, failure))
                 .map(done -> RedriveResponse.newBuilder()
                         .setCount(count)
                         .setNextPageToken(partition < endPartition ? PageTokens.of(partition, next) : "")
                         .build());
+    }
+
+    static Future<Void> failedAfter(long count, RedriveRequest request, Throwable failure) {
+        Future<Void> failed = Future.failedFuture(failure);
+        return count == 0 || request.getDryRun() ? failed : Failures.afterSaving(failed);
     }
 
     private Future<?> nextPage() {

@@ -1,6 +1,5 @@
 package io.cellbus.pubsub.delivery;
 
-import com.google.common.collect.Iterators;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.LeaseKey;
@@ -8,7 +7,6 @@ import io.cellbus.platform.lease.Session;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -21,7 +19,7 @@ record StoredCursors(Session session, Journal journal) {
 
     /** Visits each subscription of a topic. Only a few are in memory at a time. */
     Future<Void> forEachOn(long topicId, int partitions, Consumer<Found> visitor) {
-        return visit("parent = $1 AND kind = 'subscription'", topicId, partitions, found -> {
+        return visit("parent = $1 AND kind IN ('subscription', 'branch')", topicId, partitions, found -> {
             visitor.accept(found);
             return Future.succeededFuture();
         });
@@ -37,17 +35,15 @@ record StoredCursors(Session session, Journal journal) {
     }
 
     private Future<Void> visit(String condition, long topicId, int partitions, Function<Found, Future<?>> visitor) {
-        return session.query("SELECT id, name, state FROM pubsub.resource WHERE " + condition, Tuple.of(topicId))
-                .compose(rows -> {
-                    Iterator<List<Row>> lots = Iterators.partition(rows.iterator(), AT_ONCE);
-                    return Futures.repeatWhile(
-                            lots::hasNext,
-                            () -> Future.all(lots.next().stream()
-                                    .map(row -> read(row, partitions)
-                                            .compose(found ->
-                                                    visitor.apply(found).mapEmpty()))
-                                    .toList()));
-                });
+        return session.query("""
+                        SELECT id, coalesce((SELECT name FROM pubsub.resource WHERE id = r.pattern), name), state
+                        FROM pubsub.resource r WHERE
+                        """ + condition, Tuple.of(topicId))
+                .compose(rows -> Futures.inLots(
+                        rows,
+                        AT_ONCE,
+                        row -> read(row, partitions)
+                                .compose(found -> visitor.apply(found).mapEmpty())));
     }
 
     private Future<Found> read(Row subscription, int partitions) {

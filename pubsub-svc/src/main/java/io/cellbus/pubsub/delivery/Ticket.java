@@ -1,6 +1,7 @@
 package io.cellbus.pubsub.delivery;
 
 import com.google.protobuf.ByteString;
+import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import java.nio.ByteBuffer;
 
@@ -14,7 +15,7 @@ import java.nio.ByteBuffer;
 record Ticket(long generation, long epoch, int partition, long lease) {
     static final long LEASE_MASK = (1L << 48) - 1;
 
-    private static final int BYTES = 3 * Long.BYTES;
+    static final int BYTES = 3 * Long.BYTES;
 
     static long generation(long subscriptionId, int nonce) {
         return (subscriptionId << 32) | Integer.toUnsignedLong(nonce);
@@ -31,7 +32,11 @@ record Ticket(long generation, long epoch, int partition, long lease) {
                 return new Ticket(generation, epoch, partition, rest & LEASE_MASK);
             }
         }
-        throw Reason.INVALID_ARGUMENT.because("An ack id or ticket is not one of this subscription.");
+        throw foreign();
+    }
+
+    static CellbusException foreign() {
+        return Reason.INVALID_ARGUMENT.because("An ack id or ticket is not one of this subscription.");
     }
 
     ByteString toBytes() {

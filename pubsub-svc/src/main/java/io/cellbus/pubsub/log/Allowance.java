@@ -30,6 +30,20 @@ public final class Allowance {
         return new Allowance(messagesLeft, bytesLeft);
     }
 
+    /** What is left, for one of several sources to take from. Only the first message of them all always fits. */
+    public Allowance rest() {
+        Allowance rest = copy();
+        rest.bytesTaken = bytesTaken;
+        return rest;
+    }
+
+    /** Takes what a source took from its {@link #rest}. */
+    public void charge(long messages, Allowance rest) {
+        bytesLeft = rest.bytesLeft;
+        bytesTaken = rest.bytesTaken;
+        messagesLeft = bytesLeft <= 0 ? 0 : messagesLeft - messages;
+    }
+
     public boolean hasRoom() {
         return messagesLeft > 0;
     }

@@ -11,9 +11,9 @@ import io.cellbus.api.v1.Verdict;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.AnySubscription;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.Reserved;
-import io.cellbus.pubsub.catalog.Subscribed;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 
@@ -34,28 +34,30 @@ final class Consuming {
         boolean forwarded = call.caller().replica();
         return catalog.withSubscription(
                 request.getWorkspace(), request.getPull().getSubscription(), subscribed -> {
-                    String topic = subscribed.topic().name();
-                    call.caller().require(Action.CONSUME, topic);
+                    SubscriptionGrants.require(call.caller(), Action.CONSUME, subscribed.spec());
                     return replica.run(broker ->
                                     broker.dispatchers().pull(subscribed, request, call.abandoned(), forwarded))
                             .onSuccess(
                                     deliveries -> call.abandoned().onSuccess(gone -> release(subscribed, deliveries)))
-                            .compose(deliveries ->
-                                    call.requireStill(Action.CONSUME, topic).map(deliveries));
+                            .compose(deliveries -> call.reauthorize().get().map(now -> {
+                                // The token may have lost the grant during the wait.
+                                SubscriptionGrants.require(now, Action.CONSUME, subscribed.spec());
+                                return deliveries;
+                            }));
                 });
     }
 
     Future<SettleResponse> settle(Call call, SettleRequest request) {
         Reserved.requireOpenTo(call.caller(), request.getSubscription());
         return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
-            call.caller().require(Action.CONSUME, subscribed.topic().name());
+            SubscriptionGrants.require(call.caller(), Action.CONSUME, subscribed.spec());
             return replica.run(broker -> broker.dispatchers()
                     .settle(subscribed, request, call.caller().replica()));
         });
     }
 
     /** Should this fail, the ack timeout does the same later. */
-    private void release(Subscribed subscribed, Deliveries deliveries) {
+    private void release(AnySubscription subscribed, Deliveries deliveries) {
         if (deliveries.getDeliveriesCount() == 0) {
             return;
         }

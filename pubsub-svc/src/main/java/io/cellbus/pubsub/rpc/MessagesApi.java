@@ -12,6 +12,8 @@ import io.cellbus.api.v1.ScheduledPage;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.Names;
+import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.auth.Grants;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Page;
@@ -22,6 +24,7 @@ import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
 import io.cellbus.pubsub.catalog.Catalog;
+import io.cellbus.pubsub.catalog.PatternSubscription;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.log.Logs;
 import io.cellbus.pubsub.schedule.MessageQuery;
@@ -97,13 +100,18 @@ final class MessagesApi implements Api {
         call.caller().requireSight(request.getTopic());
         MessageQuery query = MessageQuery.of(request);
         return catalog.get(Catalog.TOPIC, request.getWorkspace(), request.getTopic())
-                .compose(topic -> subscriptionsOf(topic, request)
+                .compose(topic -> subscriptionsOf(topic, request, call.caller())
                         .compose(page -> replica.run(broker -> broker.messages()
                                 .describe(topic, query)
                                 .compose(message -> Futures.all(page.resources().stream()
                                                 .map(subscription -> broker.dispatchers()
                                                         .standing(
-                                                                new Subscribed(subscription, topic),
+                                                                PatternSubscription.isPattern(subscription
+                                                                                .spec()
+                                                                                .getTopic())
+                                                                        ? new PatternSubscription(subscription)
+                                                                        : new Subscribed(subscription, topic),
+                                                                topic.name(),
                                                                 message,
                                                                 call.caller().replica()))
                                                 .toList())
@@ -113,20 +121,23 @@ final class MessagesApi implements Api {
                                                 .build())))));
     }
 
-    private Future<Page<Subscription>> subscriptionsOf(Resource<Topic> topic, MessageStatusRequest request) {
-        if (request.getSubscription().isEmpty()) {
-            return new Pager<>(
-                            Catalog.SUBSCRIPTION,
-                            (after, limit) -> catalog.store().listUnder(Catalog.SUBSCRIPTION, topic.id(), after, limit),
-                            found -> true)
-                    .page(request.getPageSize(), request.getPageToken());
+    private Future<Page<Subscription>> subscriptionsOf(
+            Resource<Topic> topic, MessageStatusRequest request, Caller caller) {
+        String only = request.getSubscription();
+        Pager<Subscription> pager = new Pager<>(
+                Catalog.SUBSCRIPTION,
+                (after, limit) -> replica.run(
+                        broker -> broker.dispatchers().branchTable().subscriptionsOn(topic.id(), only, after, limit)),
+                found -> SubscriptionGrants.maySee(caller, found.spec()));
+        if (only.isEmpty()) {
+            return pager.page(request.getPageSize(), request.getPageToken());
         }
-        return catalog.store()
-                .find(Catalog.SUBSCRIPTION, topic.workspace(), request.getSubscription())
-                .map(found -> new Page<>(
-                        List.of(found.filter(subscription -> subscription.parent() == topic.id())
-                                .orElseThrow(
-                                        () -> Reason.NOT_FOUND.because("The topic has no subscription of that name."))),
-                        ""));
+        Names.requirePossible(Catalog.SUBSCRIPTION.name(), only);
+        return pager.page(1, "").map(page -> {
+            if (page.resources().isEmpty()) {
+                throw Reason.NOT_FOUND.because("The topic has no subscription of that name.");
+            }
+            return page;
+        });
     }
 }

@@ -1,12 +1,10 @@
 package io.cellbus.pubsub.rpc;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.SubscriptionRpcs;
-import io.cellbus.api.stored.SubscriptionStart;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.GetRequest;
@@ -14,7 +12,6 @@ import io.cellbus.api.v1.ListRequest;
 import io.cellbus.api.v1.RedriveRequest;
 import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.SeekRequest;
-import io.cellbus.api.v1.Start;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.SubscriptionPage;
 import io.cellbus.api.v1.SubscriptionStatus;
@@ -30,13 +27,13 @@ import io.cellbus.platform.rpc.Api;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.catalog.AnySubscription;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.Reserved;
 import io.cellbus.pubsub.catalog.Subscribed;
 import io.cellbus.pubsub.catalog.SubscriptionSpecs;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.dead.RedriveFilter;
-import io.cellbus.pubsub.log.Logs;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -46,8 +43,10 @@ import java.util.List;
 final class SubscriptionsApi implements Api {
     private final Catalog catalog;
     private final Replica<Broker> replica;
+    private final SubscriptionStarts starts;
 
-    SubscriptionsApi(Catalog catalog, Replica<Broker> replica) {
+    SubscriptionsApi(Catalog catalog, Replica<Broker> replica, SubscriptionStarts starts) {
+        this.starts = starts;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -67,18 +66,22 @@ final class SubscriptionsApi implements Api {
         Reserved.requireNameOpenTo(call.caller(), Catalog.SUBSCRIPTION, request.getName());
         Subscription spec = SubscriptionSpecs.complete(request);
         Names.requirePossible(Catalog.WORKSPACE.name(), spec.getWorkspace());
-        Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
-        call.caller().require(Action.MANAGE, spec.getTopic());
+        if (!spec.getDeadLetterTopic().isEmpty()) {
+            Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
+        }
+        SubscriptionGrants.require(call.caller(), Action.MANAGE, spec);
         return requireDeadLetterRights(call.caller(), spec)
-                .compose(allowed -> catalog.get(Catalog.TOPIC, spec.getWorkspace(), spec.getTopic()))
-                .compose(topic -> startOf(spec, topic).compose(start -> save(call.caller(), spec, topic, start)))
-                .compose(saved ->
-                        Failures.afterSaving(ensureDeadLetterTopic(spec).compose(exists -> describe(saved, call))));
+                .compose(allowed -> starts.place(spec))
+                .compose(placement -> save(call.caller(), spec, placement))
+                .compose(saved -> Failures.afterSaving(ensureDeadLetterTopic(spec)
+                        .compose(exists -> catalog.withItsTopic(saved))
+                        .compose(subscribed -> describe(subscribed, call))));
     }
 
-    /** A router only seeks its subscription, so no message dies there. */
+    /** No message dies in a router, which only seeks. Each topic of a pattern gets its own with its first dead letter. */
     private Future<?> ensureDeadLetterTopic(Subscription spec) {
         return ExchangeTopics.isRouter(spec.getName())
+                        || spec.getDeadLetterTopic().isEmpty()
                 ? Future.succeededFuture()
                 : catalog.ensureTopic(spec.getWorkspace(), spec.getDeadLetterTopic());
     }
@@ -89,7 +92,7 @@ final class SubscriptionsApi implements Api {
             return Future.succeededFuture();
         }
         String target = spec.getDeadLetterTopic();
-        if (!caller.grants().allow(Action.CONSUME, spec.getTopic())
+        if (!SubscriptionGrants.allow(caller, Action.CONSUME, spec)
                 || !caller.grants().allow(Action.PUBLISH, target)) {
             throw Reason.PERMISSION_DENIED.because(
                     "Naming a deadLetterTopic needs PUBLISH on it, and CONSUME on the subscription's topic.");
@@ -105,43 +108,34 @@ final class SubscriptionsApi implements Api {
         });
     }
 
-    private Future<ByteString> startOf(Subscription spec, Resource<Topic> topic) {
-        return replica.run(broker -> broker.logs()
-                        .stored()
-                        .pinStarts(topic)
-                        .compose(starts -> spec.getStart() == Start.EARLIEST
-                                ? Future.succeededFuture(starts)
-                                : broker.logs().endOffsets(Logs.keys(topic))))
-                .map(offsets -> SubscriptionStart.newBuilder()
-                        .addAllOffsets(offsets)
-                        .build()
-                        .toByteString());
-    }
-
-    private Future<Subscribed> save(Caller caller, Subscription spec, Resource<Topic> topic, ByteString start) {
+    private Future<Resource<Subscription>> save(
+            Caller caller, Subscription spec, SubscriptionStarts.Placement placement) {
         return catalog.store()
-                .put(Catalog.SUBSCRIPTION, spec.getWorkspace(), spec.getName(), spec.getEtag(), current -> {
-                    current.ifPresent(existing -> {
-                        caller.require(Action.MANAGE, existing.spec().getTopic());
-                        SubscriptionSpecs.requireChangeable(existing.spec(), spec);
-                    });
-                    return new Draft<>(spec, topic.id(), start, null);
-                })
-                .map(subscription -> new Subscribed(subscription, topic));
+                .put(
+                        Catalog.SUBSCRIPTION,
+                        spec.getWorkspace(),
+                        spec.getName(),
+                        spec.getEtag(),
+                        current -> {
+                            current.ifPresent(existing -> {
+                                SubscriptionGrants.require(caller, Action.MANAGE, existing.spec());
+                                SubscriptionSpecs.requireChangeable(existing.spec(), spec);
+                            });
+                            return new Draft<>(spec, placement.parent(), placement.state(), null);
+                        },
+                        placement.alongside());
     }
 
     private Future<Subscription> get(Call call, GetRequest request) {
         return catalog.getSubscribed(request.getWorkspace(), request.getName()).compose(subscribed -> {
-            call.caller().requireSight(subscribed.topic().name());
+            SubscriptionGrants.requireSight(call.caller(), subscribed.spec());
             return describe(subscribed, call);
         });
     }
 
     private Future<SubscriptionPage> list(Call call, ListRequest request) {
         return catalog.page(
-                        Catalog.SUBSCRIPTION,
-                        request,
-                        found -> call.caller().maySee(found.spec().getTopic()))
+                        Catalog.SUBSCRIPTION, request, found -> SubscriptionGrants.maySee(call.caller(), found.spec()))
                 .compose(page -> Futures.all(page.resources().stream()
                                 .map(subscription -> describeListed(subscription, call))
                                 .toList())
@@ -169,14 +163,16 @@ final class SubscriptionsApi implements Api {
         return catalog.delete(
                 Catalog.SUBSCRIPTION,
                 request,
-                found -> call.caller().require(Action.MANAGE, found.spec().getTopic()));
+                found -> SubscriptionGrants.require(call.caller(), Action.MANAGE, found.spec()));
     }
 
     private Future<Subscription> seek(Call call, SeekRequest request) {
         Reserved.requireOpenTo(call.caller(), request.getSubscription());
         return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
-            call.caller().require(Action.MANAGE, subscribed.topic().name());
-            TopicSpecs.requirePartition(subscribed.topic().spec(), request.getPartition());
+            SubscriptionGrants.require(call.caller(), Action.MANAGE, subscribed.spec());
+            if (subscribed instanceof Subscribed single) {
+                TopicSpecs.requirePartition(topicOf(single, request.getTopic()), request.getPartition());
+            }
             return replica.run(broker -> broker.dispatchers()
                             .seek(subscribed, request, call.caller().replica()))
                     .map(status -> withStatus(subscribed.subscription(), status));
@@ -189,21 +185,28 @@ final class SubscriptionsApi implements Api {
             throw Reason.INVALID_ARGUMENT.because("An offset cannot be negative.");
         }
         return catalog.withSubscription(request.getWorkspace(), request.getSubscription(), subscribed -> {
-            Topic topic = subscribed.topic().spec();
-            call.caller().require(Action.MANAGE, topic.getName());
-            if (new RedriveFilter(request).looksInside()) {
-                call.caller().require(Action.CONSUME, topic.getName());
+            SubscriptionGrants.require(call.caller(), Action.MANAGE, subscribed.spec());
+            RedriveFilter filter = new RedriveFilter(request);
+            if (filter.looksInside()) {
+                SubscriptionGrants.require(call.caller(), Action.CONSUME, subscribed.spec());
             }
-            TopicSpecs.requirePartition(topic, request.getPartition());
-            if (request.hasOffset()) {
-                TopicSpecs.requirePartitionForOffset(topic, request.hasPartition());
+            if (subscribed instanceof Subscribed single) {
+                filter.requirePlaceIn(topicOf(single, request.getTopic()));
             }
             return replica.run(broker -> broker.dispatchers()
                     .redrive(subscribed, request, call.caller().replica()));
         });
     }
 
-    private Future<Subscription> describe(Subscribed subscribed, Call call) {
+    /** A request need not name the topic of a subscription that has only one. */
+    private static Topic topicOf(Subscribed subscribed, String named) {
+        if (!named.isEmpty() && !named.equals(subscribed.topic().name())) {
+            throw SubscriptionSpecs.doesNotRead(named);
+        }
+        return subscribed.topic().spec();
+    }
+
+    private Future<Subscription> describe(AnySubscription subscribed, Call call) {
         return replica.run(broker ->
                         broker.dispatchers().status(subscribed, call.caller().replica()))
                 .map(status -> withStatus(subscribed.subscription(), status));

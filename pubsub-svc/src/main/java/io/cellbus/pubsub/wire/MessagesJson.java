@@ -17,6 +17,9 @@ import java.util.List;
 /** A PullResponse or ReadResponse as proto3 JSON, except that a JSON payload stands in it byte for byte. */
 public final class MessagesJson {
     private static final int BYTES_PER_MESSAGE = 160;
+    /** For the name of the field, and the longer ack id. */
+    private static final int BYTES_PER_TOPIC = 27;
+
     private static final byte[] MESSAGES = piece("{\"messages\":[");
     private static final byte[] ID = piece("\"id\":");
     private static final byte[] KEY = piece("\"key\":");
@@ -52,13 +55,17 @@ public final class MessagesJson {
     }
 
     private static JsonReply reply(List<Delivery> deliveries, long recordBytes, String rest) {
-        long messages = 1;
+        long framingBytes = BYTES_PER_MESSAGE;
         for (Delivery delivery : deliveries) {
+            int each = BYTES_PER_MESSAGE
+                    + (delivery.getTopic().isEmpty()
+                            ? 0
+                            : BYTES_PER_TOPIC + delivery.getTopic().length());
             for (DeliveredRange range : delivery.getRangesList()) {
-                messages += range.getEnd() - range.getStart();
+                framingBytes += (range.getEnd() - range.getStart()) * each;
             }
         }
-        long expectedBytes = recordBytes / 3 * 4 + messages * BYTES_PER_MESSAGE;
+        long expectedBytes = recordBytes / 3 * 4 + framingBytes;
         return new JsonReply(expectedBytes, () -> {
             JsonBytes json = new JsonBytes(expectedBytes).raw(MESSAGES);
             deliveries.forEach(delivery -> write(delivery, json));
@@ -67,7 +74,9 @@ public final class MessagesJson {
     }
 
     private static void write(Delivery delivery, JsonBytes json) {
-        byte[] beforeOffset = piece(",\"partition\":" + delivery.getPartition() + ",\"publishTime\":\""
+        // A topic's name needs no escapes.
+        String topic = delivery.getTopic().isEmpty() ? "" : ",\"topic\":\"" + delivery.getTopic() + "\"";
+        byte[] beforeOffset = piece(topic + ",\"partition\":" + delivery.getPartition() + ",\"publishTime\":\""
                 + Instant.ofEpochMilli(delivery.getBatch().getPublishTimeMillis()) + "\",\"offset\":\"");
         byte[] ackId = piece("\",\"ackId\":\"" + AckIds.prefixOf(delivery.getTicket()));
         DeliveredRecords.forEach(delivery, (record, offset, attempt) -> {

@@ -19,6 +19,7 @@ public final class PlainMessages {
             String ackPrefix = AckIds.prefixOf(delivery.getTicket());
             DeliveredRecords.forEach(delivery, (record, offset, attempt) -> {
                 TopicMessage.Builder plain = TopicMessages.toPlain(record.toMessage())
+                        .setTopic(delivery.getTopic())
                         .setPartition(delivery.getPartition())
                         .setOffset(offset)
                         .setPublishTime(published);
