@@ -14,6 +14,7 @@
     <module>libs/expr</module>
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
+    <module>libs/sql</module>
     <module>pubsub-svc</module>
     <module>routing-svc</module>
     <module>cell</module>
@@ -63,6 +64,11 @@
       <dependency>
         <groupId>io.cellbus</groupId>
         <artifactId>cellbus-platform</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cellbus</groupId>
+        <artifactId>cellbus-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

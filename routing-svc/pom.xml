@@ -14,6 +14,10 @@
       <groupId>io.cellbus</groupId>
       <artifactId>cellbus-platform</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-sql</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

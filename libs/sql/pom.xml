@@ -1,0 +1,36 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.cellbus</groupId>
+    <artifactId>cellbus-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>cellbus-sql</artifactId>
+  <description>Compiles SQL, with Calcite, into the trees that cellbus-expr evaluates.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-expr</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-core</artifactId>
+      <version>1.42.0</version>
+      <exclusions>
+        <!-- A native image cannot load generated code, so no path that needs it may work in the tests either. -->
+        <exclusion>
+          <groupId>org.codehaus.janino</groupId>
+          <artifactId>janino</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.sdk</groupId>
+      <artifactId>nativeimage</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,80 @@
+package io.cellbus.sql.syntax;
+
+import io.cellbus.api.CellbusException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
+import org.apache.calcite.sql.parser.impl.Token;
+
+/** Words a syntax error, with the fix if it is a common slip. */
+final class Slips {
+    private static final Set<String> AFTER_A_FIELD =
+            Set.of("=", "<>", "!=", "<", "<=", ">", ">=", ".", "[", "IS", "IN", "LIKE", "BETWEEN");
+
+    private Slips() {}
+
+    /** No token starts at the offset. */
+    static String ofCharacter(String sql, int offset) {
+        int character = sql.codePointAt(offset);
+        return switch (character) {
+            case '=' -> "Write = and not ==.";
+            case '&' -> "Write AND and not &&.";
+            case '|' -> "Write OR and not |.";
+            case '!' -> "Write NOT and not !.";
+            case '-' -> "A field is written payload.a or payload['a'], and not with ->.";
+            case '~' -> "Write REGEXP_LIKE(text, pattern) and not ~.";
+            case '/' -> "This comment has no closing */.";
+            case '\'' -> "This text has no closing quote. A quote inside text is written twice: 'it''s'.";
+            case '"' -> "This name has no closing quote.";
+            case '`' -> "Text goes in single quotes, and an odd name in brackets: payload['odd name'].";
+            case '\u2018', '\u2019', '\u201C', '\u201D' -> "This is a curly quote. Text goes in straight ones: 'text'.";
+            default ->
+                Character.isISOControl(character) || Character.getType(character) == Character.FORMAT
+                        ? "Syntax error at the invisible character U+%04X.".formatted(character)
+                        : "Syntax error at \"" + Character.toString(character) + "\".";
+        };
+    }
+
+    /** The grammar has no place for the token. */
+    static CellbusException ofToken(List<Token> tokens, int index) {
+ Token token = tokens.get(index);
+        if (token.kind == SqlParserImplConstants.EOF) {
+            return Refusal.at(token, index == 0 ? "The SQL is empty." : "The SQL ends too early" + unclosed(tokens));
+        }
+        if (index == 0 && (token.kind == SqlParserImplConstants.WHERE || token.kind == SqlParserImplConstants.SELECT)) {
+            return Refusal.at(token, "Give only the condition, without SELECT or WHERE.");
+        }
+        // Some keywords can begin an operand, and then the token after them is the one out of place.
+        for (int near = Math.max(index - 1, 0); near <= index && near + 1 < tokens.size(); near++) {
+            Token word = tokens.get(near);
+            if (startsOperand(tokens, near) && isKeyword(word) && AFTER_A_FIELD.contains(upper(tokens.get(near + 1)))) {
+                return Refusal.at(word, "Syntax error at the keyword " + upper(word)
+                        + ". A field of the payload is written payload." + word.image + ".");
+            }
+        }
+        return Refusal.at(token, "Syntax error at \"" + Refusal.excerpt(token.image) + "\".");
+    }
+
+    private static String unclosed(List<Token> tokens) {
+        long opened = tokens.stream().filter(token -> token.kind == SqlParserImplConstants.LPAREN).count();
+        long closed = tokens.stream().filter(token -> token.kind == SqlParserImplConstants.RPAREN).count();
+        return opened > closed ? ": a parenthesis is still open." : ".";
+    }
+
+    private static boolean startsOperand(List<Token> tokens, int index) {
+        return index == 0
+ || tokens.get(index - 1).kind == SqlParserImplConstants.LPAREN
+ || Set.of("AND", "OR", "NOT", "WHEN").contains(upper(tokens.get(index - 1)));
+    }
+
+    private static boolean isKeyword(Token token) {
+        return token.kind != SqlParserImplConstants.IDENTIFIER
+                && token.image.matches("[A-Za-z_]+")
+                && !Set.of("KEY", "AND", "OR", "NOT", "NULL", "TRUE", "FALSE").contains(upper(token));
+    }
+
+    private static String upper(Token token) {
+        return token.image.toUpperCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,20 @@
+package io.cellbus.sql.syntax;
+
+import io.cellbus.expr.vector.ExpressionLimits;
+
+/** The limits on SQL text that docs/limits.md states. The evaluator has its own, on the tree. */
+public final class SqlLimits {
+    public static final int CHARACTERS = 256 * 1024;
+    /** Of brackets, and of operations within operations. */
+    public static final int DEPTH = ExpressionLimits.DEPTH;
+    /** Calcite's parser takes time and stack for each, before there is a tree to measure. */
+    public static final int OPERATORS = 2000;
+    /** Of those, how many may follow one another with no AND, OR, comma or branch of a CASE to part them. */
+    public static final int OPERATORS_IN_A_ROW = 400;
+    /** Literals and names. */
+    public static final int VALUES = ExpressionLimits.TERMS;
+    /** On either side of a number's point. */
+    public static final int DIGITS = ExpressionLimits.DIGITS;
+
+    private SqlLimits() {}
+}
