@@ -46,7 +46,16 @@ class ReturningMessagesTest {
             ok(viaOther.call("s", "redrive", Map.of("offset", 2)));
             assertThat(state(viaOther, 1)).isEqualTo("IN_FLIGHT");
 
+            api.subscribe("pattern", "p.*", Map.of("start", "LATEST"));
+            api.createWith("p.a", "acked");
+            api.ack("pattern", api.take("pattern", 1));
+            api.publishTexts("p.a", List.of("acked late", "in flight"));
+            List<Seen> held = api.take("pattern", 2);
+            api.createWith("p.b", "unseen");
+
             owner.start();
+            api.ack("pattern", held.subList(0, 1));
+            assertThat(Seen.texts(api.pull("pattern"))).containsExactlyInAnyOrder("in flight", "unseen");
             List<Seen> after = api.take("s", 4);
             assertThat(Seen.texts(after)).containsExactlyInAnyOrder("in flight", "queued", "parked", "unseen");
             api.ack("s", after);

@@ -43,6 +43,8 @@ final class Workload implements AutoCloseable {
         api.createTopic("events", 1);
         ok(api.put("/topics/states", Map.of("compacted", true)));
         api.subscribe("s", "events", Map.of("order", "PARTITION"));
+        api.subscribe("pattern", "notes.*", Map.of());
+        api.createWith("notes.before", "before");
         repeat(() -> events.addAndGet(
                 api.publishTexts("events", List.of(event(events.get()))).size()));
         repeat(() -> states.addAndGet(api.publish(
@@ -94,6 +96,9 @@ final class Workload implements AutoCloseable {
                             .findValuesAsText("text"))
                     .containsExactly("" + offset);
         }
+
+        restored.createWith("notes.after", "after");
+        assertThat(Seen.texts(restored.take("pattern", 2))).containsExactlyInAnyOrder("before", "after");
 
         restored.publishTexts("events", List.of("after the restore"));
         assertThat(restored.take("s", 1).getFirst().offset()).isBetween((long) confirmed.acks(), (long) events.size());

@@ -1,13 +1,19 @@
 package io.cellbus.e2e.tiering;
 
 import static io.cellbus.e2e.fixture.Eventually.await;
+import static io.cellbus.e2e.fixture.Eventually.resultOf;
 import static io.cellbus.e2e.fixture.Replies.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.cellbus.e2e.fixture.Concurrently;
 import io.cellbus.e2e.fixture.Seen;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** Retention leaves what is scheduled or redriven. */
@@ -51,6 +57,27 @@ class DeliveryHoldsTest extends HurriedTest {
 
         ok(api.delete("/subscriptions/s"));
         await("the messages to go").until(() -> start("t") == 2);
+    }
+
+    @Test
+    void aNewPatternWaitsForATopicThatIsBeingMade() throws SQLException {
+        api.createTopic("model", 1);
+        String model = status("model").path("incarnation").asText();
+        try (Connection making = cell.deployment.connect()) {
+            making.setAutoCommit(false);
+            HurriedService.query(making, """
+                    INSERT INTO pubsub.resource (id, workspace, kind, name, parent, version, spec, state, created)
+                    SELECT id - 1, workspace, kind, 't.slow', parent, version, spec, state, created
+                    FROM pubsub.resource WHERE id =
+                    """ + model);
+            Future<JsonNode> saved = Concurrently.start(() -> ok(api.put("/subscriptions/s", Map.of("topic", "t.*"))));
+            String waiting =
+                    "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%add_pattern%'";
+            await("the put to wait")
+                    .until(() -> saved.isDone() || !cell.query(waiting).isEmpty());
+            making.commit();
+            assertThat(resultOf(saved).at("/status/topics").has("t.slow")).isTrue();
+        }
     }
 
     @Test
