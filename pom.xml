@@ -89,8 +89,13 @@
       <dependency>
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
-        <!-- Later ones compress through the Foreign Function API, which our native image does not set up. -->
-        <version>1.5.7-18</version>
+        <!-- Later ones use the Foreign Function API, which our native image does not set up. -->
+        <version>1.5.7-17</version>
+      </dependency>
+      <dependency>
+        <groupId>com.rabbitmq</groupId>
+        <artifactId>amqp-client</artifactId>
+        <version>5.38.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -63,6 +63,11 @@
       <version>3.52.1</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.graalvm.sdk</groupId>
+      <artifactId>nativeimage</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -69,6 +69,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -82,7 +87,11 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>@{argLine} -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
-          <excludedGroups>native,${excluded.test.tags}</excludedGroups>
+          <!-- scripts/smoke runs these. -->
+          <excludes>
+            <exclude>io/cellbus/e2e/smoke/**</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
         </configuration>
       </plugin>
       <plugin>
@@ -93,27 +102,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <!-- -Dcellbus.native.binary=/absolute/path tests that build of pubsub-svc, and nothing else here. -->
-    <profile>
-      <id>native-smoke</id>
-      <activation>
-        <property>
-          <name>cellbus.native.binary</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <groups>native</groups>
-              <excludedGroups combine.self="override"/>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

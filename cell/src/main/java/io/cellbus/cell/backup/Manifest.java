@@ -1,5 +1,6 @@
 package io.cellbus.cell.backup;
 
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import java.util.Map;
 
@@ -10,6 +11,7 @@ import java.util.Map;
  * @param keys the ids of the keys that its secrets need
  * @param objectList a line for each object, in the order of their names
  */
+@RegisterForReflection
 record Manifest(
         int format,
         String began,

@@ -4,12 +4,16 @@ import io.cellbus.api.Reason;
 import io.cellbus.cell.backup.Manifest.Migration;
 import io.cellbus.cell.backup.Manifest.Schema;
 import io.cellbus.cell.database.Login;
+import io.quarkus.flyway.runtime.QuarkusFlywayResourceProvider;
+import io.quarkus.flyway.runtime.QuarkusPathLocationScanner;
+import io.quarkus.runtime.ImageMode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
 
 /**
  * Builds a schema as it was when a backup was taken. The service applies the later migrations when it starts. A
@@ -46,13 +50,20 @@ record Migrations(Login login) {
     }
 
     Flyway flyway(String schema, String version) {
-        return Flyway.configure()
+        FluentConfiguration configuration = Flyway.configure()
                 .dataSource(login.jdbcUrl(), login.user(), login.password())
                 .schemas(schema)
                 .placeholders(Map.of("schema", schema))
                 .locations("db/platform", "db/" + schema)
-                .target(version)
-                .load();
+                .target(version);
+        if (ImageMode.current().isNativeImage()) {
+            // There is no class path to scan, but Quarkus listed the files as it built the image.
+            var listed = new QuarkusPathLocationScanner(configuration, List.of(configuration.getLocations()));
+            configuration
+                    .resourceProvider(new QuarkusFlywayResourceProvider(listed.scanForResources()))
+                    .javaMigrationClassProvider(listed::scanForClasses);
+        }
+        return configuration.load();
     }
 
     private static String versionOf(Schema schema) {

@@ -9,7 +9,6 @@ import io.cellbus.cell.database.Login;
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.fluxdb.sql.Database;
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileChannel.MapMode;
 import java.sql.SQLException;
@@ -123,13 +122,10 @@ record Restore(Archive archive, Manifest manifest) {
     /** The file is mapped, so that its size takes nothing from the heap. */
     private void put(Entry entry, ObjectStore store) throws IOException {
         String name = entry.path().substring(Archive.OBJECTS.length());
-        try (Arena arena = Arena.ofShared();
-                FileChannel file = FileChannel.open(archive.verified(entry))) {
+        try (FileChannel file = FileChannel.open(archive.verified(entry))) {
             // An earlier attempt may have left some or all of it.
             store.delete(name);
-            store.put(
-                    name,
-                    List.of(file.map(MapMode.READ_ONLY, 0, entry.bytes(), arena).asByteBuffer()));
+            store.put(name, List.of(file.map(MapMode.READ_ONLY, 0, entry.bytes())));
         }
     }
 

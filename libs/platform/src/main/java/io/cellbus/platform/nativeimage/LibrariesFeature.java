@@ -48,6 +48,12 @@ public final class LibrariesFeature implements Feature {
 
         RuntimeClassInitialization.initializeAtRunTime("com.github.luben.zstd");
         addResource(system + System.mapLibraryName("zstd-jni-" + ZstdVersion.VERSION));
+        // The library keeps a stream's positions in its fields.
+        for (String stream : List.of("ZstdInputStreamNoFinalizer", "ZstdOutputStreamNoFinalizer")) {
+            Class<?> type = find(access, "com.github.luben.zstd." + stream);
+            RuntimeJNIAccess.register(type);
+            RuntimeJNIAccess.register(type.getDeclaredFields());
+        }
 
         RuntimeClassInitialization.initializeAtRunTime("net.jpountz", "io.cellbus.api.batch.Codec$Lz4");
         addResource("net/jpountz/util/" + system + System.mapLibraryName("lz4-java"));

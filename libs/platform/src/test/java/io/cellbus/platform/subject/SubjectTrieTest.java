@@ -76,7 +76,10 @@ class SubjectTrieTest {
 
     private static String text(Random random) {
         return String.join(
-                ".", random.ints(random.nextInt(6), 0, WORDS.size()).mapToObj(WORDS::get).toList());
+                ".",
+                random.ints(random.nextInt(6), 0, WORDS.size())
+                        .mapToObj(WORDS::get)
+                        .toList());
     }
 
     private static List<String> words(String text) {

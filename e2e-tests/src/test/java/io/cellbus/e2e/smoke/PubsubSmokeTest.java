@@ -1,4 +1,4 @@
-package io.cellbus.e2e;
+package io.cellbus.e2e.smoke;
 
 import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Replies.ok;
@@ -19,78 +19,24 @@ import io.cellbus.api.v1.TopicMessage;
 import io.cellbus.e2e.fixture.Batches;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
-import io.cellbus.e2e.fixture.Certificate;
-import io.cellbus.e2e.fixture.Child;
-import io.cellbus.e2e.fixture.Deployment;
-import io.cellbus.e2e.fixture.DirectPath;
 import io.cellbus.e2e.fixture.Grpc;
 import io.cellbus.e2e.fixture.Issuer;
-import io.cellbus.e2e.fixture.Minio;
-import io.cellbus.e2e.fixture.Service;
-import io.cellbus.e2e.tiering.TierJourney;
+import io.cellbus.e2e.fixture.SharedCellTest;
 import io.grpc.reflection.v1.ServerReflectionRequest;
-import java.nio.file.Path;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Takes the native binary through whatever needs reflection, resources or JNI. */
-@Tag("native")
-class NativeSmokeTest {
-    private static final String BINARY = System.getProperty("cellbus.native.binary");
-    private static final String TLS_ADDRESS = "127.0.0.1:" + Child.freePort();
-
-    @AutoClose
-    static Issuer issuer;
-
-    @AutoClose
-    static Deployment deployment;
-
-    static Certificate tls;
-    static Service service;
-
-    private Caller api;
-
-    @BeforeAll
-    static void start(@TempDir Path directory) throws Exception {
-        issuer = new Issuer();
-        tls = Certificate.generate(directory);
-        deployment = new Deployment(directory);
-        service = deployment
-                .service()
-                .fromBinary(BINARY)
-                .with(issuer.settings())
-                .with(Map.of(
-                        "CELLBUS_SECRETS_KEYS",
-                        Base64.getEncoder().encodeToString(Bodies.noise(1, 32)),
-                        "CELLBUS_LISTEN",
-                        TLS_ADDRESS,
-                        "CELLBUS_TLS_CERTIFICATE",
-                        tls.certificate().toString(),
-                        "CELLBUS_TLS_KEY",
-                        tls.key().toString()))
-                .start();
-    }
-
+/** Takes pubsub-svc through whatever needs reflection, resources or JNI in a native image. */
+class PubsubSmokeTest extends SharedCellTest {
     @BeforeEach
     void subscribe() {
-        api = service.admin().newWorkspace();
+
         api.createTopic("t", 1);
         api.subscribe("s", "t", Map.of("maxAttempts", 1));
-    }
-
-    @AfterEach
-    void logsNoError() {
-        assertThat(service.process().loggedErrors()).isEmpty();
     }
 
     @Test
@@ -150,7 +96,7 @@ class NativeSmokeTest {
     @Test
     void grpcPublishesAndConsumes() throws Exception {
         try (Grpc grpc = new Grpc(api)) {
-            publishAndReceive(grpc);
+            publishAndReceive(grpc, api.workspace());
             GetRequest absent = GetRequest.newBuilder()
                     .setWorkspace(api.workspace())
                     .setName("absent")
@@ -177,15 +123,6 @@ class NativeSmokeTest {
     }
 
     @Test
-    void tlsServesRestAndGrpc() throws Exception {
-        Caller remote = api.via("https://" + TLS_ADDRESS);
-        ok(Certificate.trusting(tls.certificate(), remote).get(remote.urlOf("/topics/t")));
-        try (Grpc grpc = new Grpc(remote, tls.certificate())) {
-            publishAndReceive(grpc);
-        }
-    }
-
-    @Test
     void theApiDescribesItself() {
         assertThat(Caller.anonymous().get(api.url() + "/q/openapi").asString())
                 .contains("/topics/{topic}/messages", "Stores messages durably");
@@ -198,29 +135,16 @@ class NativeSmokeTest {
         }
     }
 
-    @Test
-    void theDirectoryStoreSurvivesARestart() {
-        DirectPath.requireAcrossRestart(service, deployment.objects());
-    }
-
-    @Test
-    void minioTakesEveryTier(@TempDir Path directory) throws Exception {
-        try (Minio minio = new Minio(directory.resolve("minio"));
-                Deployment onS3 = new Deployment(directory)) {
-            TierJourney.require(onS3.service(minio.settings()).fromBinary(BINARY), minio.bucketDirectory());
-        }
-    }
-
-    private void publishAndReceive(Grpc grpc) {
+    static void publishAndReceive(Grpc grpc, String workspace) {
         grpc.call(
                 TopicRpcs.PUBLISH,
                 PublishRequest.newBuilder()
-                        .setWorkspace(api.workspace())
+                        .setWorkspace(workspace)
                         .setTopic("t")
                         .addMessages(TopicMessage.newBuilder().setText("over gRPC"))
                         .build());
         ReceiveRequest request = ReceiveRequest.newBuilder()
-                .setWorkspace(api.workspace())
+                .setWorkspace(workspace)
                 .setSubscription("s")
                 .setCreditMessages(1)
                 .build();
