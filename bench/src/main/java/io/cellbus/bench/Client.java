@@ -89,7 +89,7 @@ final class Client {
 
     private static void report(Job job, String name, Run run) {
         System.err.printf(
-                "%-9s %-14s %-8s %5.1f s  %s%s%n",
+                "%-9s %-16s %-8s %5.1f s  %s%s%n",
                 job.workload,
                 job.side.label(),
                 name,

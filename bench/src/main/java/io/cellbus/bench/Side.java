@@ -23,7 +23,8 @@ enum Side {
     KAFKA_FSYNC(Server.KAFKA),
     KAFKA(Server.KAFKA),
     NATS(Server.NATS),
-    RABBITMQ(Server.RABBITMQ);
+    RABBITMQ(Server.RABBITMQ),
+    RABBITMQ_CLASSIC(Server.RABBITMQ);
 
     private final Server server;
 
@@ -44,7 +45,8 @@ enum Side {
             case KAFKA_FSYNC -> new KafkaDriver(endpoint, true);
             case KAFKA -> new KafkaDriver(endpoint, false);
             case NATS -> new NatsDriver(endpoint);
-            case RABBITMQ -> new RabbitDriver(endpoint);
+            case RABBITMQ -> new RabbitDriver(endpoint, "quorum");
+            case RABBITMQ_CLASSIC -> new RabbitDriver(endpoint, "classic");
         };
     }
 

@@ -21,7 +21,7 @@ final class Table {
                         outcome.workload().title(),
                         outcome.timing().runs()));
         outcome.measured()
-                .forEach((side, measurement) -> text.append("  %-14s %s%s%n"
+                .forEach((side, measurement) -> text.append("  %-16s %s%s%n"
                         .formatted(
                                 side.label(),
                                 figures(measurement.medians()),

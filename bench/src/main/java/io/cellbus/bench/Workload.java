@@ -10,6 +10,7 @@ import static io.cellbus.bench.Side.KAFKA;
 import static io.cellbus.bench.Side.KAFKA_FSYNC;
 import static io.cellbus.bench.Side.NATS;
 import static io.cellbus.bench.Side.RABBITMQ;
+import static io.cellbus.bench.Side.RABBITMQ_CLASSIC;
 import static io.cellbus.bench.load.Metric.P50_MILLIS;
 import static io.cellbus.bench.load.Metric.P99_MILLIS;
 import static io.cellbus.bench.load.Metric.PUBLISH_RATE;
@@ -25,6 +26,7 @@ import io.cellbus.bench.load.Load;
 import io.cellbus.bench.load.Payloads;
 import io.cellbus.bench.load.QueueDrain;
 import io.cellbus.bench.load.Replay;
+import io.cellbus.bench.load.Routing;
 import io.cellbus.bench.load.Soak;
 import java.util.List;
 import java.util.function.Supplier;
@@ -101,6 +103,8 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     List.of(
                             new Target(P50_MILLIS, 1, List.of(KAFKA_FSYNC, RABBITMQ)),
                             new Target(P99_MILLIS, 1, List.of(KAFKA_FSYNC, RABBITMQ)))),
+            routing("W8", 100),
+            routing("W8-wide", 1000),
             new Workload(
                     "W11",
                     "REST against gRPC, batches of 500",
@@ -156,5 +160,15 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
 
     private static Supplier<Load> bulk(int payloadBytes) {
         return () -> new BulkPublish(Payloads.random(payloadBytes));
+    }
+
+    private static Workload routing(String id, int targets) {
+        return new Workload(
+                id,
+                "A topic exchange with 10,000 bindings to " + targets + " topics",
+                () -> new Routing(Payloads.random(100), 10_000, targets),
+                new Timing(12, 4, 3),
+                List.of(CELLBUS, RABBITMQ, RABBITMQ_CLASSIC),
+                List.of(new Target(RATE, 5, List.of(RABBITMQ, RABBITMQ_CLASSIC))));
     }
 }

@@ -2,13 +2,17 @@ package io.cellbus.bench.driver;
 
 import io.cellbus.api.Message;
 import io.cellbus.api.batch.Codec;
+import io.cellbus.api.grpc.RoutingRpcs;
 import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.Binding;
 import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.Exchange;
 import io.cellbus.api.v1.Order;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.TierBytes;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.bench.driver.Driver.BatchCaller;
+import io.cellbus.bench.driver.ExchangeDriver.Route;
 import io.cellbus.client.Cellbus;
 import io.cellbus.client.Consumer;
 import io.cellbus.client.ConsumerOptions;
@@ -23,11 +27,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Cellbus through its Java client. A topic's subscription has the topic's name. */
-public sealed class CellbusDriver implements Driver permits RestDriver, TierDriver {
+public sealed class CellbusDriver implements ExchangeDriver permits RestDriver, TierDriver {
     static final PublisherOptions PUBLISHING = PublisherOptions.defaults()
             .withCodec(Codec.NONE)
             .withBatchBytes(BATCH_BYTES)
@@ -49,9 +56,9 @@ public sealed class CellbusDriver implements Driver permits RestDriver, TierDriv
         return new Footprint(endpoint);
     }
 
-    public long storedBytes(String topic) {
+    public double storedMib(String topic) {
         TierBytes bytes = cellbus.getTopic(topic).getStatus().getBytes();
-        return bytes.getHot() + bytes.getWarm() + bytes.getCold();
+        return Footprint.mib(bytes.getHot() + bytes.getWarm() + bytes.getCold());
     }
 
     /** The commit, which scripts/bench passes down. */
@@ -81,13 +88,53 @@ public sealed class CellbusDriver implements Driver permits RestDriver, TierDriv
     }
 
     @Override
+    public void createExchange(String exchange, List<Route> routes) {
+        cellbus.putExchange(Exchange.newBuilder().setName(exchange).build());
+        for (int n = 0; n < routes.size(); n++) {
+            cellbus.putBinding(Binding.newBuilder()
+                    .setName(exchange + "-" + n)
+                    .setExchange(exchange)
+                    .setPattern(routes.get(n).pattern())
+                    .setTopic(routes.get(n).topic())
+                    .build());
+        }
+    }
+
+    @Override
+    public void deleteExchange(String exchange) {
+        cellbus.callAndWait(
+                RoutingRpcs.DELETE_EXCHANGE,
+                DeleteRequest.newBuilder().setName(exchange).build());
+    }
+
+    @Override
+    public void awaitRouted(String exchange) throws InterruptedException, TimeoutException {
+
+        Patience.await(
+                "the routing",
+                Duration.ofMillis(20),
+                () -> cellbus.getExchange(exchange).getStatus().getLag() == 0);
+    }
+
+    @Override
+    public BulkSender exchangeSender(String exchange, Supplier<String> subjects, Acks acks) {
+        return sender(
+                cellbus.exchangePublisher(exchange, PUBLISHING),
+                payload -> Message.bytes(payload).withSubject(subjects.get()),
+                acks);
+    }
+
+    @Override
     public BulkSender bulkSender(String topic, Acks acks) {
-        Publisher publisher = cellbus.publisher(topic, PUBLISHING);
+        return sender(cellbus.publisher(topic, PUBLISHING), Message::bytes, acks);
+    }
+
+    private static BulkSender sender(Publisher publisher, Function<byte[], Message> wrap, Acks acks) {
         BiConsumer<Receipt, Throwable> callback = (_, error) -> acks.answer(error);
         return new BulkSender() {
             @Override
             public void send(byte[] payload) {
-                var _ = publisher.publish(Message.bytes(payload)).whenComplete(callback);
+                var _ = publisher.publish(wrap.apply(payload)).whenComplete(callback);
             }
 
             @Override

@@ -14,7 +14,9 @@ import java.util.stream.Stream;
 
 /** What a running cell and its embedded database take of the machine. */
 public record Footprint(Endpoint cell) {
-    private static final double MIB = 1024 * 1024;
+    static double mib(long bytes) {
+        return bytes / (1024.0 * 1024);
+    }
 
     /** After a full collection, which this causes. */
     public double liveHeapMib() throws IOException, InterruptedException {
@@ -24,7 +26,7 @@ public record Footprint(Endpoint cell) {
         if (histogram.waitFor() != 0) {
             throw new IOException("jcmd failed: " + total);
         }
-        return Long.parseLong(total.substring(total.lastIndexOf(' ') + 1)) / MIB;
+        return mib(Long.parseLong(total.substring(total.lastIndexOf(' ') + 1)));
     }
 
     /** Tables and indexes, without the write-ahead log, which PostgreSQL bounds by itself. */
@@ -35,7 +37,7 @@ public record Footprint(Endpoint cell) {
                 Files.fileTraverser().breadthFirst(database().resolve("base").toFile())) {
             bytes += file.length();
         }
-        return bytes / MIB;
+        return mib(bytes);
     }
 
     /** By process, since the database's processes come and go. */

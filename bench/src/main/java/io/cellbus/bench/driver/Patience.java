@@ -1,5 +1,6 @@
 package io.cellbus.bench.driver;
 
+import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
@@ -8,12 +9,16 @@ public final class Patience {
     private Patience() {}
 
     public static void await(String what, BooleanSupplier done) throws InterruptedException, TimeoutException {
+        await(what, Duration.ofMillis(200), done);
+    }
+
+    static void await(String what, Duration pause, BooleanSupplier done) throws InterruptedException, TimeoutException {
         long deadline = System.nanoTime() + Driver.PATIENCE.toNanos();
         while (!done.getAsBoolean()) {
             if (System.nanoTime() - deadline > 0) {
                 throw new TimeoutException("Gave up waiting for " + what + ".");
             }
-            Thread.sleep(200);
+            Thread.sleep(pause);
         }
     }
 }

@@ -6,6 +6,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.DeliverCallback;
 import com.rabbitmq.client.MessageProperties;
+import io.cellbus.bench.driver.ExchangeDriver.Route;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,15 +14,18 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
-/** RabbitMQ through its Java client: a topic is a quorum queue, and every publish is confirmed. */
-public final class RabbitDriver implements Driver {
+/** RabbitMQ through its Java client: a topic is a durable queue, and every publish is confirmed. */
+public final class RabbitDriver implements ExchangeDriver {
     private static final AMQP.BasicProperties PERSISTENT = MessageProperties.MINIMAL_PERSISTENT_BASIC;
 
     private final Connection connection;
     private final Channel admin;
+    private final String queueType;
 
-    public RabbitDriver(Endpoint endpoint) throws IOException, TimeoutException {
+    public RabbitDriver(Endpoint endpoint, String queueType) throws IOException, TimeoutException {
+        this.queueType = queueType;
         ConnectionFactory factory = new ConnectionFactory();
         factory.setHost(Endpoint.HOST);
         factory.setPort(endpoint.port());
@@ -38,7 +42,7 @@ public final class RabbitDriver implements Driver {
     @Override
     public void createTopics(List<String> topics) throws IOException {
         for (String topic : topics) {
-            admin.queueDeclare(topic, true, false, false, Map.of("x-queue-type", "quorum"));
+            admin.queueDeclare(topic, true, false, false, Map.of("x-queue-type", queueType));
         }
     }
 
@@ -55,7 +59,29 @@ public final class RabbitDriver implements Driver {
     }
 
     @Override
+    public void createExchange(String exchange, List<Route> routes) throws IOException {
+        admin.exchangeDeclare(exchange, "topic", true);
+        for (Route route : routes) {
+            admin.queueBind(route.topic(), exchange, route.pattern());
+        }
+    }
+
+    @Override
+    public void deleteExchange(String exchange) throws IOException {
+        admin.exchangeDelete(exchange);
+    }
+
+    /** RabbitMQ confirms a message only once all its queues have it. */
+    @Override
+    public void awaitRouted(String exchange) {}
+
+    @Override
     public BulkSender bulkSender(String topic, Acks acks) throws IOException {
+        return exchangeSender("", () -> topic, acks);
+    }
+
+    @Override
+    public BulkSender exchangeSender(String exchange, Supplier<String> subjects, Acks acks) throws IOException {
         Channel channel = confirmingChannel();
         // A confirm may cover every earlier message, and may come out of order.
         NavigableSet<Long> unconfirmed = new ConcurrentSkipListSet<>();
@@ -73,7 +99,7 @@ public final class RabbitDriver implements Driver {
             public void send(byte[] payload) throws IOException, TimeoutException {
                 acks.awaitRoom(sent++);
                 unconfirmed.add(channel.getNextPublishSeqNo());
-                channel.basicPublish("", topic, PERSISTENT, payload);
+                channel.basicPublish(exchange, subjects.get(), PERSISTENT, payload);
             }
 
             @Override

@@ -1,10 +1,8 @@
 package io.cellbus.bench.load;
 
-import com.google.common.math.Quantiles;
 import io.cellbus.bench.driver.Driver;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -34,16 +32,9 @@ public final class AwaitedPublish implements Load {
         Driver.AwaitingSender sender = session.sender;
         long start = System.nanoTime();
         List<long[]> latencies = Threads.run(published.length, topic -> publish(sender, topic, start + budget.nanos()));
-        double seconds = (System.nanoTime() - start) / 1e9;
+        long nanos = System.nanoTime() - start;
         long[] all = latencies.stream().flatMapToLong(Arrays::stream).toArray();
-        return new Run(
-                all.length,
-                seconds,
-                false,
-                Map.of(
-                        Metric.RATE, all.length / seconds,
-                        Metric.P50_MILLIS, Quantiles.percentiles().index(50).compute(all) / 1e6,
-                        Metric.P99_MILLIS, Quantiles.percentiles().index(99).compute(all) / 1e6));
+        return Run.ofRate(all.length, nanos, false).withLatencies(all);
     }
 
     @Override

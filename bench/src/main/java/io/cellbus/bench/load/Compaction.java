@@ -1,6 +1,5 @@
 package io.cellbus.bench.load;
 
-import com.google.common.math.Quantiles;
 import io.cellbus.api.Message;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.bench.driver.CellbusDriver;
@@ -43,12 +42,12 @@ public record Compaction(Payloads payloads, int keys) implements Load {
 
         long[] latencies = lookUp(cell.client(), System.nanoTime() + budget.nanos());
         Map<Metric, Double> figures = Map.of(
-                Metric.RATE, 2.0 * keys / seconds,
-                Metric.P50_MILLIS, Quantiles.percentiles().index(50).compute(latencies) / 1e6,
-                Metric.P99_MILLIS, Quantiles.percentiles().index(99).compute(latencies) / 1e6,
-                Metric.HEAP_MIB, cell.footprint().liveHeapMib());
+                Metric.RATE,
+                2.0 * keys / seconds,
+                Metric.HEAP_MIB,
+                cell.footprint().liveHeapMib());
         cell.deleteTopics(List.of(NAME));
-        return new Run(2L * keys, seconds, false, figures);
+        return new Run(2L * keys, seconds, false, figures).withLatencies(latencies);
     }
 
     private long[] lookUp(Cellbus client, long endNanos) {

@@ -61,7 +61,7 @@ public final class Soak implements Load {
                         Metric.BACKLOG,
                         (double) Math.max(0, sent - received.sum()),
                         Metric.STORED_MIB,
-                        session.driver.storedBytes(NAME) / (1024.0 * 1024),
+                        session.driver.storedMib(NAME),
                         Metric.HEAP_MIB,
                         footprint.liveHeapMib(),
                         Metric.DATABASE_MIB,

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.common.Uuid;
 
 /** Starts the products that Cellbus is measured against. docs/performance.md gives the reasons for the settings. */
@@ -53,37 +52,13 @@ final class Peers {
     }
 
     static Endpoint startRabbitMq(Scratch scratch) throws Exception {
-        // Erlang would otherwise leave a port mapper running on every interface.
-        int mapperPort = Scratch.freePort();
-        scratch.serve(
-                new ProcessBuilder("epmd", "-address", Endpoint.HOST, "-port", String.valueOf(mapperPort)), mapperPort);
-
         Endpoint endpoint = freeEndpoint();
-        Path config = Files.writeString(scratch.resolve("rabbitmq.conf"), """
-            listeners.tcp.1 = %s
-            raft.segment_max_entries = 32768
-            log.console = true
-            log.console.use_colors = off
-            log.file = false
-            """.formatted(endpoint.address()));
-        ProcessBuilder rabbit =
-                Program.RABBITMQ.with().directory(scratch.resolve("").toFile());
-        Map<String, String> environment = rabbit.environment();
-        environment.keySet().removeIf(name -> name.startsWith("RABBITMQ_"));
-        environment.put("ERL_EPMD_ADDRESS", Endpoint.HOST);
-        environment.put("ERL_EPMD_PORT", String.valueOf(mapperPort));
-        environment.put("ERL_AFLAGS", "-kernel inet_dist_use_interface {127,0,0,1}");
-        environment.put("RABBITMQ_NODENAME", "bench@localhost");
-        environment.put("RABBITMQ_DIST_PORT", String.valueOf(Scratch.freePort()));
-        Map.of(
-                        "HOME", scratch.resolve(""),
-                        "RABBITMQ_CONFIG_FILE", config,
-                        "RABBITMQ_CONF_ENV_FILE", scratch.resolve("rabbitmq-env.conf"),
-                        "RABBITMQ_ADVANCED_CONFIG_FILE", scratch.resolve("advanced.config"),
-                        "RABBITMQ_ENABLED_PLUGINS_FILE", scratch.resolve("enabled_plugins"),
-                        "RABBITMQ_MNESIA_BASE", scratch.resolve("rabbitmq"),
-                        "RABBITMQ_LOG_BASE", scratch.resolve("log"))
-                .forEach((name, path) -> environment.put(name, path.toString()));
+        ProcessBuilder rabbit = new ProcessBuilder(
+                "scripts/rabbitmq",
+                scratch.resolve("rabbitmq").toString(),
+                String.valueOf(endpoint.port()),
+                String.valueOf(Scratch.freePort()),
+                String.valueOf(Scratch.freePort()));
         scratch.serve(rabbit, endpoint.port());
         return endpoint;
     }

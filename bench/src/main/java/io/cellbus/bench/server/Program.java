@@ -10,7 +10,6 @@ import java.util.List;
 /** A program that the benchmarks need and do not install. */
 enum Program {
     NATS("nats-server", "Install Debian's package nats-server."),
-    // The one on PATH is a wrapper that switches to the system's own user and directories.
     RABBITMQ("/usr/lib/rabbitmq/bin/rabbitmq-server", "Install Debian's package rabbitmq-server."),
     MINIO("minio", "Install conda-forge's package minio-server and put its bin directory on PATH.");
 
