@@ -6,6 +6,7 @@ import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.fluxdb.sql.Database;
 import io.vertx.core.Future;
+import java.util.Optional;
 import org.jboss.logging.Logger;
 
 /** Turns any failure into the error that a caller sees. */
@@ -54,4 +55,14 @@ public final class Failures {
         Throwable root = Throwables.getRootCause(failure);
         return root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     }
+
+
+    /** Empty in place of NOT_FOUND. */
+    public static <T> Future<Optional<T>> ignoringMissing(Future<T> call) {
+        return call.map(Optional::of)
+                .recover(failure -> CellbusException.is(failure, Reason.NOT_FOUND)
+                        ? Future.succeededFuture(Optional.empty())
+                        : Future.failedFuture(failure));
+    }
+
 }

@@ -7,6 +7,8 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -68,7 +70,7 @@ public final class Futures {
         done.complete();
     }
 
-    /** Blocks, so it is for start-up and shutdown only. */
+    /** Blocks, so it is not for an event loop. */
     public static <T> T await(Future<T> future) {
         try {
             return future.toCompletionStage().toCompletableFuture().join();
@@ -76,4 +78,20 @@ public final class Futures {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
+
+
+    /** Runs work on a context. The result's listeners may run there too. */
+    public static <T> Future<T> on(Context context, Supplier<Future<T>> work) {
+        Promise<T> result = Promise.promise();
+        context.runOnContext(now -> attempt(work).onComplete(result));
+        return result.future();
+    }
+
+    /** Runs work that may {@link #await}, on a virtual thread of its own. */
+    public static <T> Future<T> blocking(Supplier<T> work) {
+        return Future.fromCompletionStage(CompletableFuture.supplyAsync(work, Thread::startVirtualThread))
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof CompletionException ? Objects.requireNonNull(failure.getCause()) : failure));
+    }
+
 }

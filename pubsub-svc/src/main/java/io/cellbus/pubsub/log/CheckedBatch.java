@@ -133,7 +133,7 @@ public final class CheckedBatch {
         try {
             for (; record.next(); index++) {
                 check.accept(record, index);
-                Field identity = identityOf(record);
+                Field identity = record.identity();
                 if (record.has(identity)) {
                     ids.add(index, record.array(), record.start(identity), record.length(identity));
                 }
@@ -157,23 +157,12 @@ public final class CheckedBatch {
         runs.add(new Scheduled(adjoins ? runs.removeLast().start() : index, index + 1, dueMillis));
     }
 
-    private static Field identityOf(RecordReader record) {
-        return record.has(Field.SOURCE) ? Field.SOURCE : Field.ID;
-    }
-
     /** Key order and deduplication both rest on every client using the same hash. */
     private static void checkPartition(RecordReader record, int partition, int partitions) {
-        int expected = partitions > 1 ? partitionOf(record, partitions) : partition;
+        int expected = partitions > 1 ? record.partitionAmong(partitions) : partition;
         if (expected != partition && expected != Partitioner.ANY) {
             throw Reason.INVALID_ARGUMENT.because("Its key or id belongs in partition " + expected + ".");
         }
-    }
-
-    static int partitionOf(RecordReader record, int partitions) {
-        Field hashed = record.has(Field.KEY) ? Field.KEY : identityOf(record);
-        return record.has(hashed)
-                ? Partitioner.partitionOf(record.array(), record.start(hashed), record.length(hashed), partitions)
-                : Partitioner.ANY;
     }
 
     public Batch batch() {

@@ -55,7 +55,7 @@ final class EarlierIds {
     private @Nullable Place find(
             Append append, RecordReader record, IdList ids, int entry, long windowMillis, long nowMillis) {
         for (Cut cut : cuts) {
-            int partition = CheckedBatch.partitionOf(record, cut.partitionsBefore());
+            int partition = record.partitionAmong(cut.partitionsBefore());
             if (cut.partitionsBefore() < append.partitionCount() && partition != append.partition()) {
                 IdWindow window = windows.get(partition);
                 window.resize(windowMillis);

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.tiering;
 
 import io.cellbus.fluxdb.objects.ObjectStore;
 import io.cellbus.fluxdb.sql.Columns;
+import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.worker.BlockingSql;
 import io.cellbus.pubsub.segment.ObjectId;
 import io.cellbus.pubsub.segment.Pack;
@@ -19,7 +20,7 @@ import java.util.function.UnaryOperator;
 
 /** Segments in the database, and the registration of their objects. Blocks. */
 record SegmentTable(BlockingSql sql, ObjectStore store) {
-    private static final String SERIALIZATION_FAILURE = "40001";
+    
     private static final String ADD =
             "pubsub.add_segments($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)";
 
@@ -62,7 +63,7 @@ record SegmentTable(BlockingSql sql, ObjectStore store) {
             try {
                 sql.query("SELECT pubsub.replacing($19, $20, $21, $22), " + ADD, parameters);
             } catch (PgException e) {
-                if (SERIALIZATION_FAILURE.equals(e.getSqlState())) {
+                if (Database.isConflict(e)) {
                     return false;
                 }
                 throw e;

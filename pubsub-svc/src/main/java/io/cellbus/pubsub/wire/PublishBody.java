@@ -115,7 +115,7 @@ public final class PublishBody {
         for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
             boolean absent = parser.nextToken() == JsonToken.VALUE_NULL;
             switch (field) {
-                case "json" -> payload = onlyPayload(payload, Message.of(Form.JSON, rawValue()));
+                case "json" -> payload = onlyPayload(payload, Message.of(Form.JSON, ProtoJson.rawValue(parser, body).toByteString()));
                 case "text" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.TEXT, utf8(field)));
                 case "base64" ->
                     payload = absent ? payload : onlyPayload(payload, Message.of(Form.BYTES, base64(field)));
@@ -170,14 +170,6 @@ public final class PublishBody {
             Limits.requireBytes("The total of the headers", chars, Limits.HEADERS_BYTES);
         }
         return headers;
-    }
-
-    private ByteString rawValue() throws IOException {
-        int start = (int) parser.currentTokenLocation().getByteOffset();
-        parser.skipChildren();
-        parser.finishToken();
-        int end = (int) parser.currentLocation().getByteOffset();
-        return UnsafeByteOperations.unsafeWrap(body.array(), body.start() + start, end - start);
     }
 
     private String string(String field) throws IOException {

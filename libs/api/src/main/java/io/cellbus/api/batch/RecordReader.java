@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.cellbus.api.Form;
 import io.cellbus.api.Message;
+import io.cellbus.api.Partitioner;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Timing;
 import java.nio.charset.StandardCharsets;
@@ -51,6 +52,14 @@ public final class RecordReader {
         payloadStart = skipSized(end);
         offsetDelta++;
         return true;
+    }
+
+    /** Goes back to a record that was found before, by its {@link #recordStart}. Offsets are lost. */
+    public RecordReader seek(int start) {
+        position = start;
+        offsetDelta = -1;
+        next();
+        return this;
     }
 
     private void readFields() {
@@ -111,6 +120,17 @@ public final class RecordReader {
 
     public boolean has(Field field) {
         return (mask & field.bit()) != 0;
+    }
+
+    /** The field that it is deduplicated on, if it has that. */
+    public Field identity() {
+        return has(Field.SOURCE) ? Field.SOURCE : Field.ID;
+    }
+
+    /** As {@link Partitioner} has it for the message. */
+    public int partitionAmong(int partitions) {
+        Field hashed = has(Field.KEY) ? Field.KEY : identity();
+        return has(hashed) ? Partitioner.partitionOf(array, start(hashed), length(hashed), partitions) : Partitioner.ANY;
     }
 
     public boolean isTombstone() {

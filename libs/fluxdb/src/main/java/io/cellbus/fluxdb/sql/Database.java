@@ -22,6 +22,7 @@ public final class Database {
 
     private static final String FOREIGN_KEY_VIOLATION = "23503";
     private static final String UNIQUE_VIOLATION = "23505";
+    private static final String SERIALIZATION_FAILURE = "40001";
 
     private final Vertx vertx;
     private final PgConnectOptions options;
@@ -71,6 +72,11 @@ public final class Database {
     /** Whether a statement failed because another row has its key. */
     public static boolean isDuplicate(Throwable failure) {
         return violates(failure, UNIQUE_VIOLATION);
+    }
+
+    /** Whether a statement failed because another changed what it rests on, so that it may be tried again. */
+    public static boolean isConflict(Throwable failure) {
+        return violates(failure, SERIALIZATION_FAILURE);
     }
 
     private static boolean violates(Throwable failure, String sqlState) {

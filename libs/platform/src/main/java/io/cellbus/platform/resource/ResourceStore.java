@@ -138,13 +138,21 @@ public final class ResourceStore<R extends ResourceRow> {
     /** Deletes a resource and all that belongs to it, unless {@code check} throws. */
     public <T extends Message> Future<Void> delete(
             Kind<T> kind, String workspace, String name, String etag, Consumer<Resource<T>> check) {
+        return deleteWith(kind, workspace, name, etag, found -> {
+            check.accept(found);
+            return List.of();
+        });
+    }
+
+    /** First runs statements about the resource, in the same transaction. */
+    public <T extends Message> Future<Void> deleteWith(
+            Kind<T> kind, String workspace, String name, String etag, Function<Resource<T>, List<Statement>> alongside) {
         Names.requirePossible(kind.name(), name);
         return write(session -> locked(session, kind, workspace, name, etag).chain(row -> {
                     if (row == null) {
                         throw kind.notFound(name);
                     }
-                    check.accept(row.as(kind));
-                    return session.remove(row).call(session::flush).chain(() -> countChange(session));
+                    return execute(session, alongside.apply(row.as(kind))).chain(() -> session.remove(row)).call(session::flush).chain(() -> countChange(session));
                 }))
                 .onSuccess(deleted -> changed.run());
     }
@@ -153,12 +161,7 @@ public final class ResourceStore<R extends ResourceRow> {
         return byName(session, kind, workspace, name)
                 .setLockMode(LockModeType.PESSIMISTIC_WRITE)
                 .getSingleResultOrNull()
-                .invoke(row -> {
-                    if (!etag.isEmpty() && (row == null || !row.as(kind).etag().equals(etag))) {
-                        throw Reason.ETAG_MISMATCH.because("The " + kind.name()
-                                + " has changed or gone since that etag. Get it again, or leave the etag out.");
-                    }
-                });
+                .invoke(row -> kind.requireEtag(row == null ? null : row.as(kind), etag));
     }
 
     private Mutiny.SelectionQuery<R> byName(Mutiny.Session session, Kind<?> kind, String workspace, String name) {

@@ -35,7 +35,7 @@ final class BoundRequest<Q extends Message> implements RestRequest<Q> {
     public Q message() {
         Message.Builder request = prototype.newBuilderForType();
         if (binding.hasBody()) {
-            ProtoJson.merge(body, request);
+            ProtoJson.merge(EmbeddedMessages.quotePayloads(body, request.getDescriptorForType()), request);
         }
         return withParameters(request);
     }

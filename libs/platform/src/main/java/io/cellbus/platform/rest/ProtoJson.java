@@ -1,6 +1,7 @@
 package io.cellbus.platform.rest;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
@@ -10,6 +11,7 @@ import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
 import io.cellbus.api.batch.Region;
 import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -29,6 +31,14 @@ public final class ProtoJson {
         int length = BYTE_ORDER_MARK.length;
         boolean marked = body.length >= length && Arrays.equals(body, 0, length, BYTE_ORDER_MARK, 0, length);
         return marked ? new Region(body, length, body.length - length) : Region.of(body);
+    }
+
+    /** Steps over the value that the parser is at, and returns its bytes. The parser reads the given region. */
+    public static Region rawValue(JsonParser parser, Region json) throws IOException {
+        int start = (int) parser.currentTokenLocation().getByteOffset();
+        parser.skipChildren();
+        parser.finishToken();
+        return json.slice(start, (int) parser.currentLocation().getByteOffset() - start);
     }
 
     /** An empty body counts as {@code {}}. */

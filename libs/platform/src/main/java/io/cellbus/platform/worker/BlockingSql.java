@@ -4,7 +4,6 @@ import com.google.common.collect.Lists;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.Session;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -41,9 +40,7 @@ public final class BlockingSql {
 
     /** Runs a call on the session's context, where its state lives, and waits for the answer. */
     public <T> T onSession(Supplier<Future<T>> call) {
-        Promise<T> result = Promise.promise();
-        session.context().runOnContext(now -> Futures.attempt(call).onComplete(result));
-        return Futures.await(result.future());
+        return Futures.await(Futures.on(session.context(), call));
     }
 
     /** What fenced statements are given. */
