@@ -20,10 +20,5 @@
       <artifactId>re2j</artifactId>
       <version>1.8</version>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -17,6 +17,9 @@ public final class ExpressionTrees {
     }
 
     private static Expression unchecked(Term root) {
-        return Expression.newBuilder().setFormat(TreeCompiler.FORMAT).setRoot(root).build();
+        return Expression.newBuilder()
+                .setFormat(TreeCompiler.FORMAT)
+                .setRoot(root)
+                .build();
     }
 }

@@ -52,7 +52,8 @@ public final class MessageRows extends Rows {
         if (record.fieldBits() != 0) {
             for (int i = 0; i < TEXT_FIELDS.size(); i++) {
                 Field field = TEXT_FIELDS.get(i);
-                fieldBounds[row * TEXT_FIELDS.size() + i] = (long) record.start(field) << Integer.SIZE | record.length(field);
+                fieldBounds[row * TEXT_FIELDS.size() + i] =
+                        (long) record.start(field) << Integer.SIZE | record.length(field);
             }
         }
         size++;

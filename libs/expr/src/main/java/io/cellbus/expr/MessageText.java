@@ -3,7 +3,6 @@ package io.cellbus.expr;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.vector.Call;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Computation;
@@ -20,7 +19,7 @@ final class MessageText extends Computation {
     private final @Nullable Field field;
 
     private MessageText(@Nullable Field field) {
-        super(Type.TEXT);
+        super(Term.Type.TEXT);
         this.field = field;
     }
 
@@ -37,7 +36,7 @@ final class MessageText extends Computation {
     }
 
     static Operation header(String name) {
-        return RowFunction.of(Type.TEXT, MessageText::findHeader, new MessageText(Field.HEADERS), Constant.of(name));
+        return RowFunction.of(Term.Type.TEXT, MessageText::findHeader, new MessageText(Field.HEADERS), Constant.of(name));
     }
 
     @Override

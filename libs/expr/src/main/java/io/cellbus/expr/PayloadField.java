@@ -1,7 +1,6 @@
 package io.cellbus.expr;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.json.FieldTree;
 import io.cellbus.expr.json.JsonValues;
 import io.cellbus.expr.vector.Column;
@@ -14,7 +13,7 @@ final class PayloadField extends Operation {
     private final int field;
 
     PayloadField(FieldTree tree, Term.Path path) {
-        super(Type.JSON);
+        super(Term.Type.JSON);
         this.tree = tree;
         this.field = tree.add(path);
     }

@@ -16,7 +16,8 @@ public final class Projection {
 
     /** Raises INVALID_ARGUMENT unless every expression is valid. */
     public static Projection of(List<Expression> expressions) {
-        return new Projection(expressions.stream().map(new TreeCompiler()::compile).toList());
+        return new Projection(
+                expressions.stream().map(new TreeCompiler()::compile).toList());
     }
 
     public List<Term.Type> types() {

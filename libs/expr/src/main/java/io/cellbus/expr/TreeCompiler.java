@@ -5,7 +5,6 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Expression;
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.function.Conversions;
 import io.cellbus.expr.function.Folder;
 import io.cellbus.expr.function.Functions;
@@ -33,14 +32,15 @@ final class TreeCompiler {
 
     Operation compile(Expression expression) {
         if (expression.getFormat() != FORMAT) {
-            throw refusal("The expression has format " + expression.getFormat() + "; this version reads " + FORMAT + ".");
+            throw refusal(
+                    "The expression has format " + expression.getFormat() + "; this version reads " + FORMAT + ".");
         }
         return compile(expression.getRoot(), 1);
     }
 
     Operation compileCondition(Expression expression) {
         Operation value = compile(expression);
-        Operation condition = conversions.implicit(value, Type.BOOLEAN);
+        Operation condition = conversions.implicit(value, Term.Type.BOOLEAN);
         if (condition == null) {
             throw refusal("A condition must be true or false, but this is " + value.type() + ".");
         }
@@ -53,17 +53,19 @@ final class TreeCompiler {
         for (Term argument : term.getArgumentsList()) {
             arguments.add(compile(argument, depth + 1));
         }
-        Operation operation =
-                switch (term.getKindCase()) {
-                    case LITERAL -> literal(term.getLiteral());
-                    case PATH -> arguments.isEmpty() ? new PayloadField(fields, term.getPath()) : pathOf(only(arguments), term.getPath());
-                    case HEADER -> MessageText.header(term.getHeader());
-                    case PART -> MessageText.of(term.getPart());
-                    case INPUT -> input(term.getInput());
-                    case CAST -> conversions.cast(only(arguments), term.getCast());
-                    case FUNCTION -> functions.build(term.getFunction(), arguments, depth);
-                    case KIND_NOT_SET -> throw refusal("It has a term that this version does not know.");
-                };
+        Operation operation = switch (term.getKindCase()) {
+            case LITERAL -> literal(term.getLiteral());
+            case PATH ->
+                arguments.isEmpty()
+                        ? new PayloadField(fields, term.getPath())
+                        : pathOf(only(arguments), term.getPath());
+            case HEADER -> MessageText.header(term.getHeader());
+            case PART -> MessageText.of(term.getPart());
+            case INPUT -> input(term.getInput());
+            case CAST -> conversions.cast(only(arguments), term.getCast());
+            case FUNCTION -> functions.build(term.getFunction(), arguments, depth);
+            case KIND_NOT_SET -> throw refusal("It has a term that this version does not know.");
+        };
         boolean constant = (term.hasFunction() || term.hasPath())
                 && !arguments.isEmpty()
                 && arguments.stream().allMatch(Constant.class::isInstance);
@@ -84,11 +86,11 @@ final class TreeCompiler {
     }
 
     private Operation literal(Term.Literal literal) {
-        Type type = known(literal.getType());
+        Term.Type type = known(literal.getType());
         if (!literal.hasText()) {
             return Constant.nullOf(type);
         }
-        if (type != Type.INTERVAL && type != Type.MONTHS) {
+        if (type != Term.Type.INTERVAL && type != Term.Type.MONTHS) {
             return conversions.cast(Constant.of(literal.getText()), type);
         }
         Long amount = Longs.tryParse(literal.getText());
@@ -99,7 +101,7 @@ final class TreeCompiler {
     }
 
     private Operation pathOf(Operation value, Term.Path path) {
-        Operation json = conversions.implicit(value, Type.JSON);
+        Operation json = conversions.implicit(value, Term.Type.JSON);
         if (json == null) {
             throw refusal("Only JSON has fields and elements, but this is " + value.type() + ".");
         }
@@ -116,8 +118,8 @@ final class TreeCompiler {
         };
     }
 
-    private static Type known(Type type) {
-        if (type == Type.UNRECOGNIZED) {
+    private static Term.Type known(Term.Type type) {
+        if (type == Term.Type.UNRECOGNIZED) {
             throw refusal("It has a type that this version does not know.");
         }
         return type;

@@ -4,7 +4,6 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Constant;
 import io.cellbus.expr.vector.Operation;
@@ -63,15 +62,15 @@ final class Arguments {
         return values.get(index);
     }
 
-    Type type(int index) {
+    Term.Type type(int index) {
         return get(index).type();
     }
 
-    Operation as(int index, Type type) {
+    Operation as(int index, Term.Type type) {
         return convert(get(index), type);
     }
 
-    Operation convert(Operation value, Type type) {
+    Operation convert(Operation value, Term.Type type) {
         Operation converted = conversions.implicit(value, type);
         if (converted == null) {
             throw mismatch();
@@ -79,16 +78,16 @@ final class Arguments {
         return converted;
     }
 
-    Operation cast(Operation value, Type type) {
+    Operation cast(Operation value, Term.Type type) {
         return conversions.cast(value, type);
     }
 
-    Operation[] allAs(Type type) {
+    Operation[] allAs(Term.Type type) {
         return values.stream().map(value -> convert(value, type)).toArray(Operation[]::new);
     }
 
-    Type commonType(List<Operation> some) {
-        Type common = Type.TYPE_UNSPECIFIED;
+    Term.Type commonType(List<Operation> some) {
+        Term.Type common = Term.Type.TYPE_UNSPECIFIED;
         for (Operation value : some) {
             common = Conversions.common(common, value.type());
             if (common == null) {
@@ -99,7 +98,7 @@ final class Arguments {
     }
 
     /** A function with one signature. */
-    Operation apply(Type result, Kernel kernel, Type... parameters) {
+    Operation apply(Term.Type result, Kernel kernel, Term.Type... parameters) {
         requireCount(parameters.length, parameters.length);
         Operation[] converted = new Operation[parameters.length];
         Arrays.setAll(converted, i -> as(i, parameters[i]));
@@ -111,7 +110,8 @@ final class Arguments {
         if (count() != fullCount - 1) {
             return this;
         }
-        return new Arguments(function, Stream.concat(values.stream(), Stream.of(last)).toList(), conversions, depth);
+        return new Arguments(
+                function, Stream.concat(values.stream(), Stream.of(last)).toList(), conversions, depth);
     }
 
     /** Builds on the first argument, which is evaluated once however often it is used. */
@@ -119,7 +119,7 @@ final class Arguments {
         return Sharing.of(depth, get(0), body);
     }
 
-    Column constant(int index, Type type, String role) {
+    Column constant(int index, Term.Type type, String role) {
         if (as(index, type) instanceof Constant constant && !constant.value().isNull(0)) {
             return constant.value();
         }
@@ -127,12 +127,14 @@ final class Arguments {
     }
 
     String constantText(int index, String role) {
-        return constant(index, Type.TEXT, role).getString(0);
+        return constant(index, Term.Type.TEXT, role).getString(0);
     }
 
     CellbusException mismatch() {
         String types = values.stream()
-                .map(value -> value.type() == Type.TYPE_UNSPECIFIED ? "NULL" : value.type().name())
+                .map(value -> value.type() == Term.Type.TYPE_UNSPECIFIED
+                        ? "NULL"
+                        : value.type().name())
                 .collect(Collectors.joining(", "));
         return Reason.INVALID_ARGUMENT.because(function + " cannot take (" + Texts.cut(types, 100) + ").");
     }

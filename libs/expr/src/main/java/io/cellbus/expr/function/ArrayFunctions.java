@@ -1,6 +1,6 @@
 package io.cellbus.expr.function;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 import io.cellbus.expr.json.JsonBytes;
 import io.cellbus.expr.json.JsonValues;
 import io.cellbus.expr.value.Decimals;
@@ -19,14 +19,14 @@ final class ArrayFunctions {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case ELEMENT -> arguments.apply(Type.JSON, ofArray(ArrayFunctions::element), Type.JSON, Type.INTEGER);
-            case CARDINALITY -> arguments.apply(Type.INTEGER, ofArray(ArrayFunctions::cardinality), Type.JSON);
+            case ELEMENT -> arguments.apply(Term.Type.JSON, ofArray(ArrayFunctions::element), Term.Type.JSON, Term.Type.INTEGER);
+            case CARDINALITY -> arguments.apply(Term.Type.INTEGER, ofArray(ArrayFunctions::cardinality), Term.Type.JSON);
             default -> {
-                Type sought = arguments.requireCount(2, 2).type(1);
+                Term.Type sought = arguments.requireCount(2, 2).type(1);
                 if (Conversions.isTime(sought) || Conversions.isInterval(sought)) {
                     throw arguments.mismatch();
                 }
-                yield arguments.apply(Type.BOOLEAN, ofArray(ArrayFunctions::contains), Type.JSON, sought);
+                yield arguments.apply(Term.Type.BOOLEAN, ofArray(ArrayFunctions::contains), Term.Type.JSON, sought);
             }
         };
     }

@@ -1,7 +1,6 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.value.Order;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Computation;
@@ -18,7 +17,7 @@ final class Comparison extends Computation {
     private final int holds;
 
     Comparison(Term.Function function, Operation left, Operation right) {
-        super(Type.BOOLEAN);
+        super(Term.Type.BOOLEAN);
         this.left = left;
         this.right = right;
         this.holds = switch (function) {

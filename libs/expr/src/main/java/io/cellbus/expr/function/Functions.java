@@ -25,8 +25,18 @@ public final class Functions {
             case DIVIDE, MOD, ABS, SIGN, FLOOR, CEIL, ROUND, TRUNCATE -> NumberFunctions.build(arguments);
             case POWER, ATAN2, SQRT, EXP, LN, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN, DEGREES, RADIANS ->
                 NumberFunctions.ofDoubles(arguments);
-            case CHAR_LENGTH, OCTET_LENGTH, SUBSTRING, LEFT, RIGHT, TRIM, LTRIM, RTRIM, POSITION, SPLIT_PART, STARTS_WITH, ENDS_WITH ->
-                TextParts.build(arguments);
+            case CHAR_LENGTH,
+                    OCTET_LENGTH,
+                    SUBSTRING,
+                    LEFT,
+                    RIGHT,
+                    TRIM,
+                    LTRIM,
+                    RTRIM,
+                    POSITION,
+                    SPLIT_PART,
+                    STARTS_WITH,
+                    ENDS_WITH -> TextParts.build(arguments);
             case CONCAT, UPPER, LOWER, REPLACE, REPEAT, LPAD, RPAD -> NewTexts.build(arguments);
             case LIKE, ILIKE, SIMILAR, REGEXP_LIKE, REGEXP_EXTRACT, REGEXP_REPLACE -> patterns.build(arguments);
             case EXTRACT, FLOOR_TIME, CEIL_TIME, TIMESTAMP_DIFF, UNIX_MILLIS -> TimeFunctions.build(arguments);

@@ -1,6 +1,6 @@
 package io.cellbus.expr.function;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Computation;
 import io.cellbus.expr.vector.Frame;
@@ -17,7 +17,7 @@ final class Junction extends Computation {
     private final byte deciding;
 
     private Junction(Operation[] operands, byte deciding) {
-        super(Type.BOOLEAN);
+        super(Term.Type.BOOLEAN);
         this.operands = operands;
         this.deciding = deciding;
     }

@@ -1,7 +1,6 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.vector.Constant;
 import io.cellbus.expr.vector.Kind;
 import io.cellbus.expr.vector.Operation;
@@ -15,12 +14,13 @@ final class LogicFunctions {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case AND -> Junction.and(arguments.requireAtLeast(1).allAs(Type.BOOLEAN));
-            case OR -> Junction.or(arguments.requireAtLeast(1).allAs(Type.BOOLEAN));
-            case NOT -> arguments.apply(Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == Kind.FALSE), Type.BOOLEAN);
+            case AND -> Junction.and(arguments.requireAtLeast(1).allAs(Term.Type.BOOLEAN));
+            case OR -> Junction.or(arguments.requireAtLeast(1).allAs(Term.Type.BOOLEAN));
+            case NOT ->
+                arguments.apply(Term.Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == Kind.FALSE), Term.Type.BOOLEAN);
             case IS_NULL -> hasKind(arguments.requireCount(1, 1).get(0), Kind.NULL);
-            case IS_TRUE -> hasKind(arguments.requireCount(1, 1).as(0, Type.BOOLEAN), Kind.TRUE);
-            case IS_FALSE -> hasKind(arguments.requireCount(1, 1).as(0, Type.BOOLEAN), Kind.FALSE);
+            case IS_TRUE -> hasKind(arguments.requireCount(1, 1).as(0, Term.Type.BOOLEAN), Kind.TRUE);
+            case IS_FALSE -> hasKind(arguments.requireCount(1, 1).as(0, Term.Type.BOOLEAN), Kind.FALSE);
             case CASE -> choice(arguments.requireAtLeast(2));
             case COALESCE -> new FirstPresent(arguments.requireAtLeast(1).allAs(arguments.commonType(arguments.all())));
             default -> nullIf(arguments.requireCount(2, 2));
@@ -28,19 +28,21 @@ final class LogicFunctions {
     }
 
     private static Operation hasKind(Operation value, byte kind) {
-        return RowFunction.takingNulls(Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == kind), value);
+        return RowFunction.takingNulls(Term.Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == kind), value);
     }
 
     private static Operation choice(Arguments arguments) {
         Operation[] conditions = new Operation[arguments.count() / 2];
         List<Operation> results = new ArrayList<>();
         for (int i = 0; i < conditions.length; i++) {
-            conditions[i] = arguments.as(2 * i, Type.BOOLEAN);
+            conditions[i] = arguments.as(2 * i, Term.Type.BOOLEAN);
             results.add(arguments.get(2 * i + 1));
         }
-        results.add(arguments.count() % 2 == 1 ? arguments.all().getLast() : Constant.nullOf(Type.TYPE_UNSPECIFIED));
-        Type type = arguments.commonType(results);
-        return new Choice(conditions, results.stream().map(each -> arguments.convert(each, type)).toArray(Operation[]::new));
+        results.add(arguments.count() % 2 == 1 ? arguments.all().getLast() : Constant.nullOf(Term.Type.TYPE_UNSPECIFIED));
+        Term.Type type = arguments.commonType(results);
+        return new Choice(
+                conditions,
+                results.stream().map(each -> arguments.convert(each, type)).toArray(Operation[]::new));
     }
 
     private static Operation nullIf(Arguments arguments) {

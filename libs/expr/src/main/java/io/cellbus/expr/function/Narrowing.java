@@ -1,6 +1,6 @@
 package io.cellbus.expr.function;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Fault;
 import io.cellbus.expr.vector.Frame;
@@ -14,7 +14,7 @@ final class Narrowing extends Operation {
     /** The bit of each kind that passes. */
     private final int passing;
 
-    Narrowing(Operation value, Type to) {
+    Narrowing(Operation value, Term.Type to) {
         super(to);
         this.value = value;
         this.passing = 1 << Kind.NULL
@@ -42,7 +42,7 @@ final class Narrowing extends Operation {
                 out.copy(row, in, row);
             } else {
                 out.setNull(row);
-                frame.mark(row, in.kind(row) == Kind.HUGE && type() == Type.DECIMAL ? Fault.FAILED : Fault.WRONG_TYPE);
+                frame.mark(row, in.kind(row) == Kind.HUGE && type() == Term.Type.DECIMAL ? Fault.FAILED : Fault.WRONG_TYPE);
             }
         }
         return out;

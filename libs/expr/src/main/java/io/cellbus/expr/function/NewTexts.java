@@ -19,15 +19,19 @@ final class NewTexts {
     static Operation build(Arguments arguments) {
         boolean before = arguments.function() == Term.Function.LPAD;
         return switch (arguments.function()) {
-            case CONCAT -> RowFunction.of(
-                    TEXT,
-                    NewTexts::concat,
-                    arguments.requireAtLeast(1).all().stream().map(value -> arguments.cast(value, TEXT)).toArray(Operation[]::new));
+            case CONCAT ->
+                RowFunction.of(
+                        TEXT,
+                        NewTexts::concat,
+                        arguments.requireAtLeast(1).all().stream()
+                                .map(value -> arguments.cast(value, TEXT))
+                                .toArray(Operation[]::new));
             case UPPER -> arguments.apply(TEXT, LetterCase.UPPER, TEXT);
             case LOWER -> arguments.apply(TEXT, LetterCase.LOWER, TEXT);
             case REPLACE -> arguments.apply(TEXT, NewTexts::replace, TEXT, TEXT, TEXT);
             case REPEAT -> arguments.apply(TEXT, NewTexts::repeat, TEXT, INTEGER);
-            default -> arguments.withDefault(3, Constant.of(" ")).apply(TEXT, call -> pad(call, before), TEXT, INTEGER, TEXT);
+            default ->
+                arguments.withDefault(3, Constant.of(" ")).apply(TEXT, call -> pad(call, before), TEXT, INTEGER, TEXT);
         };
     }
 

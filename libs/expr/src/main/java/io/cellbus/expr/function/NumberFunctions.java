@@ -1,7 +1,6 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.value.Decimals;
 import io.cellbus.expr.vector.Call;
 import io.cellbus.expr.vector.Constant;
@@ -29,16 +28,17 @@ final class NumberFunctions {
             case SIGN -> unary(arguments, call -> call.giveLong(Decimals.sign(call)), Math::signum);
             case FLOOR -> unary(arguments, call -> round(call, 0, RoundingMode.FLOOR), Math::floor);
             case CEIL -> unary(arguments, call -> round(call, 0, RoundingMode.CEILING), Math::ceil);
-            default -> toPlaces(arguments.withDefault(2, Constant.of(Type.INTEGER, 0)).requireCount(2, 2));
+            default ->
+                toPlaces(arguments.withDefault(2, Constant.of(Term.Type.INTEGER, 0)).requireCount(2, 2));
         };
     }
 
     /** StrictMath gives the same bits on every machine. */
     static Operation ofDoubles(Arguments arguments) {
         return switch (arguments.function()) {
-            case POWER -> arguments.apply(Type.DOUBLE, ofTwo(StrictMath::pow), Type.DOUBLE, Type.DOUBLE);
-            case ATAN2 -> arguments.apply(Type.DOUBLE, ofTwo(StrictMath::atan2), Type.DOUBLE, Type.DOUBLE);
-            default -> arguments.apply(Type.DOUBLE, ofOne(operator(arguments.function())), Type.DOUBLE);
+            case POWER -> arguments.apply(Term.Type.DOUBLE, ofTwo(StrictMath::pow), Term.Type.DOUBLE, Term.Type.DOUBLE);
+            case ATAN2 -> arguments.apply(Term.Type.DOUBLE, ofTwo(StrictMath::atan2), Term.Type.DOUBLE, Term.Type.DOUBLE);
+            default -> arguments.apply(Term.Type.DOUBLE, ofOne(operator(arguments.function())), Term.Type.DOUBLE);
         };
     }
 
@@ -61,38 +61,38 @@ final class NumberFunctions {
 
     private static Operation binary(
             Arguments arguments, LongBinaryOperator integers, Kernel decimals, DoubleBinaryOperator doubles) {
-        Type type = numberType(arguments.commonType(arguments.all()));
-        Kernel kernel =
-                switch (type) {
-                    case INTEGER -> call -> call.giveLong(integers.applyAsLong(call.getLong(0), call.getLong(1)));
-                    case DOUBLE -> ofTwo(doubles);
-                    default -> decimals;
-                };
+        Term.Type type = numberType(arguments.commonType(arguments.all()));
+        Kernel kernel = switch (type) {
+            case INTEGER -> call -> call.giveLong(integers.applyAsLong(call.getLong(0), call.getLong(1)));
+            case DOUBLE -> ofTwo(doubles);
+            default -> decimals;
+        };
         return arguments.apply(type, kernel, type, type);
     }
 
     private static Operation unary(Arguments arguments, Kernel exact, DoubleUnaryOperator doubles) {
-        Type type = numberType(arguments.requireCount(1, 1).type(0));
-        return arguments.apply(type, type == Type.DOUBLE ? ofOne(doubles) : within(type, exact), type);
+        Term.Type type = numberType(arguments.requireCount(1, 1).type(0));
+        return arguments.apply(type, type == Term.Type.DOUBLE ? ofOne(doubles) : within(type, exact), type);
     }
 
     private static Operation toPlaces(Arguments arguments) {
         RoundingMode mode = arguments.function() == Term.Function.ROUND ? RoundingMode.HALF_UP : RoundingMode.DOWN;
-        Type type = numberType(arguments.type(0));
-        Kernel kernel = type == Type.DOUBLE
-                ? call -> call.giveDouble(Decimals.round(BigDecimal.valueOf(call.getDouble(0)), call.getLong(1), mode).doubleValue())
+        Term.Type type = numberType(arguments.type(0));
+        Kernel kernel = type == Term.Type.DOUBLE
+                ? call -> call.giveDouble(Decimals.round(BigDecimal.valueOf(call.getDouble(0)), call.getLong(1), mode)
+                        .doubleValue())
                 : within(type, call -> round(call, call.getLong(1), mode));
-        return arguments.apply(type, kernel, type, Type.INTEGER);
+        return arguments.apply(type, kernel, type, Term.Type.INTEGER);
     }
 
     /** What is no number is taken for a DECIMAL, and then either converts or is refused. */
-    private static Type numberType(Type type) {
-        return Conversions.isNumber(type) ? type : Type.DECIMAL;
+    private static Term.Type numberType(Term.Type type) {
+        return Conversions.isNumber(type) ? type : Term.Type.DECIMAL;
     }
 
     /** Makes a kernel of decimals fail where an INTEGER overflows. */
-    private static Kernel within(Type type, Kernel exact) {
-        if (type == Type.DECIMAL) {
+    private static Kernel within(Term.Type type, Kernel exact) {
+        if (type == Term.Type.DECIMAL) {
             return exact;
         }
         return call -> {

@@ -1,7 +1,6 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.value.Order;
 import io.cellbus.expr.vector.Call;
 import io.cellbus.expr.vector.Constant;
@@ -20,11 +19,15 @@ final class OrderFunctions {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case IS_DISTINCT -> RowFunction.takingNulls(Type.BOOLEAN, OrderFunctions::isDistinct, comparable(arguments));
+            case IS_DISTINCT ->
+                RowFunction.takingNulls(Term.Type.BOOLEAN, OrderFunctions::isDistinct, comparable(arguments));
             case IN -> in(arguments.requireAtLeast(2));
-            case BETWEEN -> arguments.requireCount(3, 3).sharingFirst(value -> Junction.and(
-                    compare(arguments.of(Term.Function.GREATER_OR_EQUAL, value, arguments.get(1))),
-                    compare(arguments.of(Term.Function.LESS_OR_EQUAL, value, arguments.get(2)))));
+            case BETWEEN ->
+                arguments
+                        .requireCount(3, 3)
+                        .sharingFirst(value -> Junction.and(
+                                compare(arguments.of(Term.Function.GREATER_OR_EQUAL, value, arguments.get(1))),
+                                compare(arguments.of(Term.Function.LESS_OR_EQUAL, value, arguments.get(2)))));
             default -> extreme(arguments.requireAtLeast(1), arguments.function() == Term.Function.GREATEST ? 1 : -1);
         };
     }
@@ -35,27 +38,27 @@ final class OrderFunctions {
     }
 
     private static Operation[] comparable(Arguments arguments) {
-        Type type = comparedAs(arguments.requireCount(2, 2).type(0), arguments.type(1));
+        Term.Type type = comparedAs(arguments.requireCount(2, 2).type(0), arguments.type(1));
         if (type == null) {
             throw arguments.mismatch();
         }
-        boolean byKind = type != Type.DOUBLE && type != Type.TIMESTAMP;
+        boolean byKind = type != Term.Type.DOUBLE && type != Term.Type.TIMESTAMP;
         return arguments.all().stream()
-                .map(value -> byKind && value.type() == Type.JSON ? value : convert(arguments, value, type))
+                .map(value -> byKind && value.type() == Term.Type.JSON ? value : convert(arguments, value, type))
                 .toArray(Operation[]::new);
     }
 
-    private static @Nullable Type comparedAs(Type left, Type right) {
-        Type common = Conversions.common(left, right);
-        if (common == null && (left == Type.TEXT || right == Type.TEXT)) {
+    private static @Nullable Term.Type comparedAs(Term.Type left, Term.Type right) {
+        Term.Type common = Conversions.common(left, right);
+        if (common == null && (left == Term.Type.TEXT || right == Term.Type.TEXT)) {
             // Text may spell whatever JSON may hold.
-            return Conversions.common(Type.JSON, left == Type.TEXT ? right : left);
+            return Conversions.common(Term.Type.JSON, left == Term.Type.TEXT ? right : left);
         }
         return common;
     }
 
-    private static Operation convert(Arguments arguments, Operation value, Type type) {
-        return value.type() == Type.TEXT ? arguments.cast(value, type) : arguments.convert(value, type);
+    private static Operation convert(Arguments arguments, Operation value, Term.Type type) {
+        return value.type() == Term.Type.TEXT ? arguments.cast(value, type) : arguments.convert(value, type);
     }
 
     private static void isDistinct(Call call) {
@@ -73,27 +76,28 @@ final class OrderFunctions {
     /** Constants that are compared as one type share a hash table. */
     private static Operation in(Arguments arguments) {
         return arguments.sharingFirst(value -> {
-            Map<Type, List<Constant>> constants = new EnumMap<>(Type.class);
+            Map<Term.Type, List<Constant>> constants = new EnumMap<>(Term.Type.class);
             List<Operation> tests = new ArrayList<>();
             for (Operation member : arguments.all().subList(1, arguments.count())) {
-                Type type = comparedAs(value.type(), member.type());
+                Term.Type type = comparedAs(value.type(), member.type());
                 if (type == null) {
                     throw arguments.of(Term.Function.IN, value, member).mismatch();
                 }
-                if (member instanceof Constant && type != Type.JSON) {
-                    constants.computeIfAbsent(type, unused -> new ArrayList<>()).add((Constant) convert(arguments, member, type));
+                if (member instanceof Constant && type != Term.Type.JSON) {
+                    constants.computeIfAbsent(type, _ -> new ArrayList<>()).add((Constant)
+                            convert(arguments, member, type));
                 } else {
                     tests.add(compare(arguments.of(Term.Function.EQUAL, value, member)));
                 }
             }
-            constants.forEach((type, members) ->
-                    tests.addFirst(RowFunction.of(Type.BOOLEAN, new ValueSet(members), convert(arguments, value, type))));
+            constants.forEach((type, members) -> tests.addFirst(
+                    RowFunction.of(Term.Type.BOOLEAN, new ValueSet(members), convert(arguments, value, type))));
             return tests.size() == 1 ? tests.getFirst() : Junction.or(tests.toArray(Operation[]::new));
         });
     }
 
     private static Operation extreme(Arguments arguments, int winningOrder) {
-        Type type = arguments.commonType(arguments.all());
+        Term.Type type = arguments.commonType(arguments.all());
         return RowFunction.of(type, call -> giveExtreme(call, winningOrder), arguments.allAs(type));
     }
 

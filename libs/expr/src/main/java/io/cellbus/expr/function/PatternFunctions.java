@@ -2,7 +2,6 @@ package io.cellbus.expr.function;
 
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.regex.PatternTokens;
 import io.cellbus.expr.vector.ExpressionLimits;
 import io.cellbus.expr.vector.Operation;
@@ -14,27 +13,31 @@ final class PatternFunctions {
 
     Operation build(Arguments arguments) {
         String pattern = arguments.requireCount(2, 3).constantText(1, "pattern");
-        Operation text = arguments.as(0, Type.TEXT);
+        Operation text = arguments.as(0, Term.Type.TEXT);
         return switch (arguments.function()) {
             case LIKE, ILIKE -> like(text, pattern, escape(arguments), arguments.function() == Term.Function.ILIKE);
-            case SIMILAR -> RowFunction.of(Type.BOOLEAN, regex(SimilarSyntax.toRe2(pattern, escape(arguments)))::matches, text);
-            case REGEXP_LIKE -> arguments.apply(Type.BOOLEAN, regex(pattern)::finds, Type.TEXT, Type.TEXT);
+            case SIMILAR ->
+                RowFunction.of(Term.Type.BOOLEAN, regex(SimilarSyntax.toRe2(pattern, escape(arguments)))::matches, text);
+            case REGEXP_LIKE -> arguments.apply(Term.Type.BOOLEAN, regex(pattern)::finds, Term.Type.TEXT, Term.Type.TEXT);
             case REGEXP_EXTRACT -> {
                 Regex regex = regex(pattern);
-                int group = regex.requireGroup(arguments.count() == 2 ? 0 : arguments.constant(2, Type.INTEGER, "group").getLong(0));
-                yield RowFunction.of(Type.TEXT, call -> regex.extract(call, group), text);
+                int group = regex.requireGroup(
+                        arguments.count() == 2
+                                ? 0
+                                : arguments.constant(2, Term.Type.INTEGER, "group").getLong(0));
+                yield RowFunction.of(Term.Type.TEXT, call -> regex.extract(call, group), text);
             }
             default -> {
                 String replacement = arguments.requireCount(3, 3).constantText(2, "replacement");
-                yield RowFunction.of(Type.TEXT, regex(pattern).replacing(replacement), text);
+                yield RowFunction.of(Term.Type.TEXT, regex(pattern).replacing(replacement), text);
             }
         };
     }
 
     private Operation like(Operation text, String pattern, int escape, boolean anyCase) {
         count(pattern.length());
-        Operation subject = anyCase ? RowFunction.of(Type.TEXT, LetterCase.FOLDED, text) : text;
-        return RowFunction.of(Type.BOOLEAN, new LikePattern(pattern, escape, anyCase), subject);
+        Operation subject = anyCase ? RowFunction.of(Term.Type.TEXT, LetterCase.FOLDED, text) : text;
+        return RowFunction.of(Term.Type.BOOLEAN, new LikePattern(pattern, escape, anyCase), subject);
     }
 
     private static int escape(Arguments arguments) {
@@ -59,8 +62,8 @@ final class PatternFunctions {
 
     private void count(long size) {
         if (size > ExpressionLimits.PATTERN_SIZE) {
-            throw Reason.INVALID_ARGUMENT.because(
-                    "The pattern has more than " + ExpressionLimits.PATTERN_SIZE + " parts, with its repeats written out.");
+            throw Reason.INVALID_ARGUMENT.because("The pattern has more than " + ExpressionLimits.PATTERN_SIZE
+                    + " parts, with its repeats written out.");
         }
         totalSize += size;
         if (totalSize > ExpressionLimits.ALL_PATTERNS_SIZE) {

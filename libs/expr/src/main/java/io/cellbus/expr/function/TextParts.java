@@ -21,11 +21,14 @@ final class TextParts {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case CHAR_LENGTH -> arguments.apply(INTEGER, call -> call.giveLong(call.text(0).characters()), TEXT);
-            case OCTET_LENGTH -> arguments.apply(INTEGER, call -> call.giveLong(call.text(0).length()), TEXT);
-            case SUBSTRING -> arguments.count() == 2
-                    ? arguments.apply(TEXT, TextParts::substring, TEXT, INTEGER)
-                    : arguments.apply(TEXT, TextParts::substring, TEXT, INTEGER, INTEGER);
+            case CHAR_LENGTH ->
+                arguments.apply(INTEGER, call -> call.giveLong(call.text(0).characters()), TEXT);
+            case OCTET_LENGTH ->
+                arguments.apply(INTEGER, call -> call.giveLong(call.text(0).length()), TEXT);
+            case SUBSTRING ->
+                arguments.count() == 2
+                        ? arguments.apply(TEXT, TextParts::substring, TEXT, INTEGER)
+                        : arguments.apply(TEXT, TextParts::substring, TEXT, INTEGER, INTEGER);
             case LEFT -> arguments.apply(TEXT, TextParts::left, TEXT, INTEGER);
             case RIGHT -> arguments.apply(TEXT, TextParts::right, TEXT, INTEGER);
             case POSITION -> arguments.apply(INTEGER, TextParts::position, TEXT, TEXT);

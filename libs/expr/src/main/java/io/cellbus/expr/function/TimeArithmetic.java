@@ -1,7 +1,6 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.value.Times;
 import io.cellbus.expr.vector.Constant;
 import io.cellbus.expr.vector.Operation;
@@ -17,11 +16,11 @@ final class TimeArithmetic {
     }
 
     static Operation build(Arguments arguments) {
-        Type first = arguments.type(0);
+        Term.Type first = arguments.type(0);
         if (arguments.function() == Term.Function.NEGATE && Conversions.isInterval(first)) {
             return arguments.apply(first, call -> call.giveLong(Math.negateExact(call.getLong(0))), first);
         }
-        Type second = arguments.requireCount(2, 2).type(1);
+        Term.Type second = arguments.requireCount(2, 2).type(1);
         boolean subtracts = arguments.function() == Term.Function.SUBTRACT;
         if (!subtracts && Conversions.isInterval(first) && !Conversions.isInterval(second)) {
             return build(arguments.of(arguments.function(), arguments.get(1), arguments.get(0)));
@@ -31,7 +30,7 @@ final class TimeArithmetic {
         }
         if (arguments.function() == Term.Function.MULTIPLY) {
             Kernel times = call -> call.giveLong(Math.multiplyExact(call.getLong(0), call.getLong(1)));
-            return arguments.apply(second, times, Type.INTEGER, second);
+            return arguments.apply(second, times, Term.Type.INTEGER, second);
         }
         int sign = subtracts ? -1 : 1;
         Kernel sum = call -> call.giveLong(Math.addExact(call.getLong(0), Math.multiplyExact(call.getLong(1), sign)));
@@ -40,18 +39,19 @@ final class TimeArithmetic {
         }
         return Conversions.isInterval(second)
                 ? shift(arguments, sign)
-                : arguments.apply(Type.INTERVAL, sum, Type.TIMESTAMP, Type.TIMESTAMP);
+                : arguments.apply(Term.Type.INTERVAL, sum, Term.Type.TIMESTAMP, Term.Type.TIMESTAMP);
     }
 
     private static Operation shift(Arguments arguments, int sign) {
-        boolean months = arguments.type(1) == Type.MONTHS;
-        boolean wholeDays = months
-                || (arguments.get(1) instanceof Constant by && by.value().getLong(0) % Times.DAY == 0);
+        boolean months = arguments.type(1) == Term.Type.MONTHS;
+        boolean wholeDays =
+                months || (arguments.get(1) instanceof Constant by && by.value().getLong(0) % Times.DAY == 0);
         Kernel kernel = call -> {
             long by = Math.multiplyExact(call.getLong(1), sign);
-            call.giveLong(Times.checked(months ? Times.plusMonths(call.getLong(0), by) : Math.addExact(call.getLong(0), by)));
+            call.giveLong(
+                    Times.checked(months ? Times.plusMonths(call.getLong(0), by) : Math.addExact(call.getLong(0), by)));
         };
-        Type type = arguments.type(0) == Type.DATE && wholeDays ? Type.DATE : Type.TIMESTAMP;
-        return arguments.apply(type, kernel, Type.TIMESTAMP, arguments.type(1));
+        Term.Type type = arguments.type(0) == Term.Type.DATE && wholeDays ? Term.Type.DATE : Term.Type.TIMESTAMP;
+        return arguments.apply(type, kernel, Term.Type.TIMESTAMP, arguments.type(1));
     }
 }

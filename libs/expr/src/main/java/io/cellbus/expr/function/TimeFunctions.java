@@ -2,7 +2,6 @@ package io.cellbus.expr.function;
 
 import com.google.common.base.Ascii;
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.value.Times;
 import io.cellbus.expr.vector.Operation;
 import io.cellbus.expr.vector.RowFunction;
@@ -17,28 +16,29 @@ final class TimeFunctions {
     static Operation build(Arguments arguments) {
         if (arguments.function() == Term.Function.UNIX_MILLIS) {
             Kernel millis = call -> call.giveLong(Math.floorDiv(call.getLong(0), Times.MILLISECOND));
-            return arguments.apply(Type.INTEGER, millis, Type.TIMESTAMP);
+            return arguments.apply(Term.Type.INTEGER, millis, Term.Type.TIMESTAMP);
         }
         String unitName = Ascii.toUpperCase(arguments.requireAtLeast(2).constantText(0, "unit"));
         if (arguments.function() == Term.Function.EXTRACT) {
-            return ofTime(arguments, Type.INTEGER, field(unitName));
+            return ofTime(arguments, Term.Type.INTEGER, field(unitName));
         }
         CalendarUnit unit = CalendarUnit.named(unitName);
-        Type cutType = arguments.type(1) == Type.DATE ? Type.DATE : Type.TIMESTAMP;
+        Term.Type cutType = arguments.type(1) == Term.Type.DATE ? Term.Type.DATE : Term.Type.TIMESTAMP;
         return switch (arguments.function()) {
             case FLOOR_TIME -> ofTime(arguments, cutType, unit::floor);
             case CEIL_TIME -> ofTime(arguments, cutType, time -> Times.checked(unit.ceil(time)));
-            default -> arguments.apply(
-                    Type.INTEGER,
-                    call -> call.giveLong(unit.between(call.getLong(1), call.getLong(2))),
-                    Type.TEXT,
-                    Type.TIMESTAMP,
-                    Type.TIMESTAMP);
+            default ->
+                arguments.apply(
+                        Term.Type.INTEGER,
+                        call -> call.giveLong(unit.between(call.getLong(1), call.getLong(2))),
+                        Term.Type.TEXT,
+                        Term.Type.TIMESTAMP,
+                        Term.Type.TIMESTAMP);
         };
     }
 
-    private static Operation ofTime(Arguments arguments, Type result, LongUnaryOperator operator) {
-        Operation time = arguments.requireCount(2, 2).as(1, Type.TIMESTAMP);
+    private static Operation ofTime(Arguments arguments, Term.Type result, LongUnaryOperator operator) {
+        Operation time = arguments.requireCount(2, 2).as(1, Term.Type.TIMESTAMP);
         return RowFunction.of(result, call -> call.giveLong(operator.applyAsLong(call.getLong(0))), time);
     }
 

@@ -36,7 +36,7 @@ final class ValueSet implements RowFunction.Kernel {
 
     /** The slot that has the value, or the free one where it belongs. */
     private int slotOf(Column column, int row) {
-        int slot = (int) (Order.hash(column, row) * GOLDEN_RATIO >>> (Long.SIZE - slotBits));
+        int slot = (int) ((Order.hash(column, row) * GOLDEN_RATIO) >>> (Long.SIZE - slotBits));
         while (!slots.isNull(slot) && Order.compare(slots, slot, column, row) != 0) {
             slot = (slot + 1) & ((1 << slotBits) - 1);
         }

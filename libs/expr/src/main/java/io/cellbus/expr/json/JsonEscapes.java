@@ -59,9 +59,9 @@ final class JsonEscapes {
             return at + 1;
         }
         int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-        target[at] = (byte) (0xff80 >> following | character >> 6 * following);
+        target[at] = (byte) ((0xff80 >> following) | (character >> (6 * following)));
         for (int i = 1; i <= following; i++) {
-            target[at + i] = (byte) (0x80 | (character >> 6 * (following - i) & 0x3f));
+            target[at + i] = (byte) (0x80 | ((character >> (6 * (following - i))) & 0x3f));
         }
         return at + 1 + following;
     }

@@ -101,7 +101,8 @@ public final class JsonValues {
         byte kind = column.kind(row);
         if (kind == Kind.ESCAPED) {
             try {
-                frame.beginText(row).append(column.array(row), column.start(row), column.end(row), JsonEscapes::unescape);
+                frame.beginText(row)
+                        .append(column.array(row), column.start(row), column.end(row), JsonEscapes::unescape);
                 frame.finishText(column, row);
             } catch (Fault fault) {
                 frame.mark(row, fault);

@@ -1,7 +1,6 @@
 package io.cellbus.expr.json;
 
 import io.cellbus.api.stored.Term;
-import io.cellbus.api.stored.Term.Type;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Computation;
 import io.cellbus.expr.vector.Frame;
@@ -15,7 +14,7 @@ public final class PathOfValue extends Computation {
 
     /** The path has at least one step. */
     public PathOfValue(Operation value, Term.Path path) {
-        super(Type.JSON);
+        super(Term.Type.JSON);
         this.value = value;
         tree.add(path);
     }

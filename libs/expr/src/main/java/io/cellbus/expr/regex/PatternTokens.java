@@ -12,8 +12,8 @@ public final class PatternTokens {
             + "|\\\\u[0-9a-fA-F]{4}|\\\\[pPxu]\\{\\w*\\}|\\\\.";
 
     /** A count (groups 1 and 2), a quotation, an escape, a class, a setting of flags (group 3) or a character. */
-    public static final Pattern TOKEN = Pattern.compile("(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|" + ESCAPE
-            + "|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?([a-zA-Z-]*)[:)]|.");
+    public static final Pattern TOKEN = Pattern.compile("(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|"
+            + ESCAPE + "|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?([a-zA-Z-]*)[:)]|.");
 
     /** From U+1C00 on, written or escaped. RE2/J never finishes looking for the other case of some of these. */
     private static final Pattern UNSAFE_TO_FOLD = Pattern.compile("[\\x{1c00}-\\x{10ffff}]"

@@ -16,8 +16,9 @@ public final class Decimals {
     /** Stands for a result that a long cannot hold. The real value only takes the slower way. */
     static final long OVERFLOW = Long.MIN_VALUE;
 
-    private static final long[] POWERS_OF_TEN =
-            LongStream.iterate(1, power -> power * 10).limit(Column.MAX_SCALE + 1).toArray();
+    private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10)
+            .limit(Column.MAX_SCALE + 1)
+            .toArray();
 
     /** The places that a quotient may gain before it is left to BigDecimal. */
     private static final int QUICK_PLACES = 4;
@@ -123,13 +124,12 @@ public final class Decimals {
         } else {
             long unit = POWERS_OF_TEN[in.scale(row) - (int) places];
             long rest = in.getLong(row) % unit;
-            boolean away =
-                    switch (mode) {
-                        case FLOOR -> rest < 0;
-                        case CEILING -> rest > 0;
-                        case HALF_UP -> Math.abs(rest) * 2 >= unit;
-                        default -> false;
-                    };
+            boolean away = switch (mode) {
+                case FLOOR -> rest < 0;
+                case CEILING -> rest > 0;
+                case HALF_UP -> Math.abs(rest) * 2 >= unit;
+                default -> false;
+            };
             out.setExact(row, in.getLong(row) / unit + (away ? Long.signum(rest) : 0), (int) places);
         }
     }

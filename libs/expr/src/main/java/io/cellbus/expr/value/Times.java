@@ -67,7 +67,10 @@ public final class Times {
         int month = twoDigits(array, start + 5, end, 12);
         int day = twoDigits(array, start + 8, end, 31);
         int year = century * 100 + years;
-        if ((century | years) < 0 || month < 1 || day < 1 || day > Month.of(month).length(Year.isLeap(year))) {
+        if ((century | years) < 0
+                || month < 1
+                || day < 1
+                || day > Month.of(month).length(Year.isLeap(year))) {
             return INVALID;
         }
         long midnight = of(LocalDate.of(year, month, day));

@@ -1,10 +1,10 @@
 package io.cellbus.expr.vector;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 
 /** An operation that fills a column of its own, and then frees those of its arguments. */
 public abstract class Computation extends Operation {
-    protected Computation(Type type) {
+    protected Computation(Term.Type type) {
         super(type);
     }
 

@@ -1,16 +1,16 @@
 package io.cellbus.expr.vector;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 
 /** A compiled term. Immutable: all that changes is in the frame. */
 public abstract class Operation {
-    private final Type type;
+    private final Term.Type type;
 
-    protected Operation(Type type) {
+    protected Operation(Term.Type type) {
         this.type = type;
     }
 
-    public final Type type() {
+    public final Term.Type type() {
         return type;
     }
 

@@ -1,6 +1,6 @@
 package io.cellbus.expr.vector;
 
-import io.cellbus.api.stored.Term.Type;
+import io.cellbus.api.stored.Term;
 import java.time.DateTimeException;
 
 /** Applies a kernel to each selected row. */
@@ -9,7 +9,7 @@ public final class RowFunction extends Computation {
     private final Kernel kernel;
     private final boolean takesNulls;
 
-    private RowFunction(Type type, Kernel kernel, boolean takesNulls, Operation[] arguments) {
+    private RowFunction(Term.Type type, Kernel kernel, boolean takesNulls, Operation[] arguments) {
         super(type);
         this.arguments = arguments;
         this.kernel = kernel;
@@ -17,11 +17,11 @@ public final class RowFunction extends Computation {
     }
 
     /** Is NULL where an argument is, without asking the kernel. */
-    public static Operation of(Type type, Kernel kernel, Operation... arguments) {
+    public static Operation of(Term.Type type, Kernel kernel, Operation... arguments) {
         return new RowFunction(type, kernel, false, arguments);
     }
 
-    public static Operation takingNulls(Type type, Kernel kernel, Operation... arguments) {
+    public static Operation takingNulls(Term.Type type, Kernel kernel, Operation... arguments) {
         return new RowFunction(type, kernel, true, arguments);
     }
 

@@ -15,7 +15,7 @@ public final class Sharing extends Operation {
         this.body = body;
     }
 
-    /** @param depth of the term, which tells its value from those of the terms around it */
+    /** The term's depth tells its value from those of the terms around it. */
     public static Operation of(int depth, Operation value, UnaryOperator<Operation> body) {
         if (value instanceof Constant) {
             return body.apply(value);
