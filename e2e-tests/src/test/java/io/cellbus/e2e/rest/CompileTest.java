@@ -19,15 +19,21 @@ class CompileTest extends SharedCellTest {
     @Test
     void anyMemberGetsTheTreeAndItsFields() throws IOException {
         JsonNode reply = ok(api.granted("other", "PUBLISH")
+                .via(routing.url())
                 .post("/expressions/compile", Map.of("condition", "payload.order.total > 1 AND headers['x'] = key")));
 
-        assertThat(reply.get("fields")).map(JsonNode::asText).containsExactly("payload.order.total", "headers['x']", "key");
-        assertThat(Expression.parseFrom(reply.get("tree").binaryValue()).getRoot().getFunction()).isEqualTo(Term.Function.AND);
+        assertThat(reply.get("fields"))
+                .map(JsonNode::asText)
+                .containsExactly("payload.order.total", "headers['x']", "key");
+        assertThat(Expression.parseFrom(reply.get("tree").binaryValue())
+                        .getRoot()
+                        .getFunction())
+                .isEqualTo(Term.Function.AND);
     }
 
     @Test
     void aBadConditionIsRefusedWithItsPlace() {
-        Response reply = api.post("/expressions/compile", Map.of("condition", "key = 'a'\r\nAND total > 1"));
+        Response reply = routing.post("/expressions/compile", Map.of("condition", "key = 'a'\r\nAND total > 1"));
 
         assertThat(refused(reply, Reason.INVALID_ARGUMENT)).startsWith("Line 2, column 5: Unknown name total.");
     }

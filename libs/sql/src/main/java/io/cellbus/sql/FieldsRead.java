@@ -21,11 +21,16 @@ public final class FieldsRead {
 
     private static void collect(Term term, Set<String> fields) {
         if (term.hasPath() && term.getArgumentsCount() == 0) {
-            fields.add(term.getPath().getStepsList().stream().map(FieldsRead::step).collect(Collectors.joining("", "payload", "")));
+            fields.add(term.getPath().getStepsList().stream()
+                    .map(FieldsRead::step)
+                    .collect(Collectors.joining("", "payload", "")));
         } else if (term.hasHeader()) {
             fields.add("headers" + bracketed(term.getHeader()));
         } else if (term.hasPart()) {
-            fields.add(term.getPart() == Term.Part.PAYLOAD_TEXT ? "payload" : term.getPart().name().toLowerCase(Locale.ROOT));
+            fields.add(
+                    term.getPart() == Term.Part.PAYLOAD_TEXT
+                            ? "payload"
+                            : term.getPart().name().toLowerCase(Locale.ROOT));
         }
         term.getArgumentsList().forEach(argument -> collect(argument, fields));
     }

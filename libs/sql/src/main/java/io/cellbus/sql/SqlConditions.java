@@ -1,9 +1,5 @@
 package io.cellbus.sql;
 
-import org.apache.calcite.jdbc.CalciteSchema;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlNode;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.stored.Expression;
 import io.cellbus.api.stored.Term;
@@ -17,6 +13,12 @@ import io.cellbus.sql.syntax.Parser;
 import io.cellbus.sql.syntax.Refusal;
 import java.util.EnumSet;
 import java.util.Set;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 
 /** Compiles a SQL condition over one message. Any thread that may block can call it. */
 public final class SqlConditions {
@@ -47,7 +49,11 @@ public final class SqlConditions {
         Validator validator = new Validator(types, CalciteSchema.createRootSchema(false, false));
         Term.Type type = validator.check(resolved, row);
         if (!wanted.contains(type)) {
-            throw Refusal.at(parsed.getParserPosition(), "A condition must be true or false, but this is " + type + ".");
+            String hint = parsed instanceof SqlCall call && call.getOperator().equals(SqlStdOperatorTable.CONCAT)
+                    ? " Write OR and not ||."
+                    : "";
+            throw Refusal.at(
+                    parsed.getParserPosition(), "A condition must be true or false, but this is " + type + "." + hint);
         }
 
         RexNode converted = new RexConverter(types).convert(resolved, validator, row);

@@ -45,7 +45,8 @@ class CaseFilesTest {
     private static Stream<DynamicTest> cases(String file) throws IOException {
         List<DynamicTest> tests = new ArrayList<>();
         Message message = Message.json("{}");
-        for (String line : Resources.readLines(Resources.getResource("cases/" + file + ".txt"), StandardCharsets.UTF_8)) {
+        for (String line :
+                Resources.readLines(Resources.getResource("cases/" + file + ".txt"), StandardCharsets.UTF_8)) {
             if (line.startsWith("@")) {
                 message = changed(message, line);
             } else if (!line.isBlank() && !line.startsWith("#")) {

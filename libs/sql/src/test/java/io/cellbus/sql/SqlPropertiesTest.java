@@ -21,11 +21,12 @@ import org.junit.jupiter.api.Test;
 
 class SqlPropertiesTest {
     private static final Message EMPTY = Message.json("{}");
-    private static final List<String> WORDS = List.of(("payload.a|payload|headers|key|headers['x']|1|0|-1|1.5|1e30|'a'|'%'|''|NULL|TRUE"
-                    + "|(|(|)|)|[|]|.|,|=|<|+|-|*|/|%|AND|OR|NOT|IN|IS|LIKE|ESCAPE|BETWEEN|SIMILAR TO|CASE|WHEN|THEN|ELSE|END"
-                    + "|CAST(|AS|INT|DATE|TIMESTAMP|INTERVAL|DAY|TO|FROM|FOR|DISTINCT|TRIM(|BOTH|FLOOR(|EXTRACT(|POSITION("
-                    + "|SUBSTRING(|COALESCE(|ROUND(|YEAR(|REGEXP_LIKE(|SELECT|ROW|ARRAY|DEFAULT|OVER|ANY|\"q\"")
-            .split("\\|"));
+    private static final List<String> WORDS =
+            List.of(("payload.a|payload|headers|key|headers['x']|1|0|-1|1.5|1e30|'a'|'%'|''|NULL|TRUE"
+                            + "|(|(|)|)|[|]|.|,|=|<|+|-|*|/|%|AND|OR|NOT|IN|IS|LIKE|ESCAPE|BETWEEN|SIMILAR TO|CASE|WHEN|THEN|ELSE|END"
+                            + "|CAST(|AS|INT|DATE|TIMESTAMP|INTERVAL|DAY|TO|FROM|FOR|DISTINCT|TRIM(|BOTH|FLOOR(|EXTRACT(|POSITION("
+                            + "|SUBSTRING(|COALESCE(|ROUND(|YEAR(|REGEXP_LIKE(|SELECT|ROW|ARRAY|DEFAULT|OVER|ANY|\"q\"")
+                    .split("\\|"));
     /** Each is TRUE for the empty object, and none has parentheses around it. */
     private static final List<String> TRUTHS = List.of(
             "true",
@@ -53,7 +54,8 @@ class SqlPropertiesTest {
         String sql = alternatives.stream()
                 .map(operands -> operands.stream().map(Operand::sql).collect(Collectors.joining(" AND ")))
                 .collect(Collectors.joining(" OR "));
-        boolean expected = alternatives.stream().anyMatch(operands -> operands.stream().allMatch(Operand::value));
+        boolean expected =
+                alternatives.stream().anyMatch(operands -> operands.stream().allMatch(Operand::value));
 
         assertThat(Verdicts.of(sql, EMPTY)).as(sql).isEqualTo(expected ? "TRUE" : "FALSE");
     }
@@ -62,8 +64,10 @@ class SqlPropertiesTest {
     void keepsEveryDigitOfANumber(@ForAll("numbers") BigDecimal number) {
         String sql = "payload.n = " + number;
 
-        assertThat(Verdicts.of(sql, Message.json("{\"n\": " + number.toPlainString() + "}"))).isEqualTo("TRUE");
-        assertThat(Verdicts.of(sql, Message.json("{\"n\": " + number.add(number.ulp()) + "}"))).isEqualTo("FALSE");
+        assertThat(Verdicts.of(sql, Message.json("{\"n\": " + number.toPlainString() + "}")))
+                .isEqualTo("TRUE");
+        assertThat(Verdicts.of(sql, Message.json("{\"n\": " + number.add(number.ulp()) + "}")))
+                .isEqualTo("FALSE");
     }
 
     @Property(tries = 200, seed = "4")
@@ -95,10 +99,15 @@ class SqlPropertiesTest {
 
     @Provide
     Arbitrary<List<List<Operand>>> alternatives() {
-        return Combinators.combine(Arbitraries.of(TRUTHS), Arbitraries.integers().between(0, 2))
+        return Combinators.combine(
+                        Arbitraries.of(TRUTHS), Arbitraries.integers().between(0, 2))
                 .as((truth, nots) -> new Operand("NOT ".repeat(nots) + truth, nots != 1))
-                .list().ofMinSize(1).ofMaxSize(4)
-                .list().ofMinSize(1).ofMaxSize(3);
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(4)
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(3);
     }
 
     @Provide
@@ -113,7 +122,9 @@ class SqlPropertiesTest {
     @Provide
     Arbitrary<String> texts() {
         return Arbitraries.of("a", "A", " ", "'", "\"", "\\", "--", "/*", "\r\n", "é", "Ж", "한", "😀", "\uFEFF")
-                .list().ofMinSize(1).ofMaxSize(8)
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(8)
                 .map(pieces -> String.join("", pieces));
     }
 }

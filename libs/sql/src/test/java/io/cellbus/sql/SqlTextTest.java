@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** SQL as people save it, and SQL at and past the limits. */
 class SqlTextTest {
-    private static final Message MESSAGE = Message.json("{\"a\": 7}").withKey("k7").withHeader("h", "v");
+    private static final Message MESSAGE =
+            Message.json("{\"a\": 7}").withKey("k7").withHeader("h", "v");
 
     @Test
     void readsTheTextOfAnyEditorAlike() {
@@ -39,7 +40,8 @@ class SqlTextTest {
     @ParameterizedTest
     @ValueSource(strings = {"\n", "\r\n", "\r"})
     void countsLinesAndCharacters(String newline) {
-        assertRefused("\uFEFFkey = 'a'" + newline + "OR key = '😀' OR nope = 1", "Line 2, column 17: Unknown name nope.");
+        assertRefused(
+                "\uFEFFkey = 'a'" + newline + "OR key = '😀' OR nope = 1", "Line 2, column 17: Unknown name nope.");
     }
 
     @Test
@@ -55,12 +57,15 @@ class SqlTextTest {
                 "payload.a[1].\"b c\" = headers['it''s'] OR payload['X'] = key OR key = subject OR CAST(payload AS TEXT) = ''");
 
         assertThat(FieldsRead.by(tree))
-                .containsExactly("payload.a[1].\"b c\"", "headers['it''s']", "payload['X']", "key", "subject", "payload");
+                .containsExactly(
+                        "payload.a[1].\"b c\"", "headers['it''s']", "payload['X']", "key", "subject", "payload");
     }
 
     @Test
     void compilesAValueOfAnyType() {
-        assertThat(ExpressionTrees.typeOf(SqlConditions.compileValue("payload.a * 2").getRoot())).isEqualTo(Term.Type.DECIMAL);
+        assertThat(ExpressionTrees.typeOf(
+                        SqlConditions.compileValue("payload.a * 2").getRoot()))
+                .isEqualTo(Term.Type.DECIMAL);
     }
 
     @Test
@@ -108,7 +113,8 @@ class SqlTextTest {
 
     @Test
     void needsLittleStackWithinTheLimits() throws InterruptedException, ExecutionException {
-        String deepest = "true AND (".repeat(39) + "(".repeat(40) + "payload.a = 7" + ")".repeat(40) + ") AND true".repeat(39);
+        String deepest =
+                "true AND (".repeat(39) + "(".repeat(40) + "payload.a = 7" + ")".repeat(40) + ") AND true".repeat(39);
         FutureTask<String> task = new FutureTask<>(() -> {
             assertRefused("key" + " LIKE 'a'".repeat(SqlLimits.OPERATORS_IN_A_ROW - 1), "nest more than 80 deep");
             return Verdicts.of(deepest + " AND " + joined(800, "true", " AND "), MESSAGE);

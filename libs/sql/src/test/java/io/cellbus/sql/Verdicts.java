@@ -23,7 +23,10 @@ final class Verdicts {
         Faults faults = new Faults();
         String verdict = "TRUE";
         if (!selects(stored, message, faults)) {
-            Term negated = Term.newBuilder().setFunction(Term.Function.NOT).addArguments(stored.getRoot()).build();
+            Term negated = Term.newBuilder()
+                    .setFunction(Term.Function.NOT)
+                    .addArguments(stored.getRoot())
+                    .build();
             verdict = selects(ExpressionTrees.of(negated), message, new Faults()) ? "FALSE" : "NULL";
         }
         return verdict

@@ -35,10 +35,11 @@ public final class ConditionCompiler {
 
     /** Answers on the caller's context. A refusal starts with the name of the request's field that held the SQL. */
     public Future<Expression> compile(String field, String sql) {
-        return compile(sql).recover(failure -> Future.failedFuture(
-                failure instanceof CellbusException refusal && refusal.reason() == Reason.INVALID_ARGUMENT
-                        ? refusal.at(field)
-                        : failure));
+        return compile(sql)
+                .recover(failure -> Future.failedFuture(
+                        failure instanceof CellbusException refusal && refusal.reason() == Reason.INVALID_ARGUMENT
+                                ? refusal.at(field)
+                                : failure));
     }
 
     Future<Expression> compile(String sql) {
@@ -47,7 +48,8 @@ public final class ConditionCompiler {
             return Future.succeededFuture(known);
         }
         if (!room.tryAcquire()) {
-            return Future.failedFuture(Reason.OVERLOADED.because("Too many conditions are waiting to be compiled. Try again shortly."));
+            return Future.failedFuture(
+                    Reason.OVERLOADED.because("Too many conditions are waiting to be compiled. Try again shortly."));
         }
         return threads.executeBlocking(() -> SqlConditions.compile(sql), false)
                 .andThen(result -> room.release())

@@ -1,10 +1,10 @@
 package io.cellbus.sql.nativeimage;
 
-import org.apache.calcite.rex.RexExecutable;
 import com.oracle.svm.core.annotate.Substitute;
 import com.oracle.svm.core.annotate.TargetClass;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.function.Function1;
+import org.apache.calcite.rex.RexExecutable;
 
 /** Calcite's constant folder names classes of Janino, which we leave out, and the image links all that it can reach. */
 @TargetClass(RexExecutable.class)

@@ -21,6 +21,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -45,8 +46,9 @@ public final class Normalizer {
     private static final Set<String> UNIT_FUNCTIONS =
             Set.of("YEAR", "QUARTER", "MONTH", "WEEK", "HOUR", "MINUTE", "SECOND");
     private static final Set<Function> CHAINED = EnumSet.of(Function.AND, Function.OR, Function.CONCAT);
+    private static final int INTERVAL_CHARS = 40;
     private static final int NODE_SIZE = 16;
-    /** No text within the limits reaches it, except through CASE x WHEN, where the parser repeats x. */
+    /** Text within the limits can still grow: the parser repeats the x of CASE x, and 1e300 is written out. */
     private static final int MAX_SIZE = 4 * SqlLimits.CHARACTERS;
 
     private int depth;
@@ -62,33 +64,39 @@ public final class Normalizer {
         SqlParserPos place = node.getParserPosition();
         size += NODE_SIZE + characters(node);
         if (size > MAX_SIZE) {
-            throw Refusal.at(place, "The expression is too large once each CASE x WHEN has its x repeated.");
+            throw Refusal.at(place, "The expression is too large when written out. Each WHEN repeats the x of CASE x.");
         }
         int levels = node instanceof SqlIdentifier name ? name.names.size() : 1;
         depth += levels;
         if (depth > SqlLimits.DEPTH) {
             throw Refusal.at(place, "Operations nest more than " + SqlLimits.DEPTH + " deep.");
         }
-        SqlNode rewritten =
-                switch (node) {
-                    case SqlCall call -> call(call);
-                    case SqlIdentifier name -> name(name);
-                    case SqlUnknownLiteral typed -> typedLiteral(typed);
-                    case SqlLiteral literal -> literal;
-                    case SqlIntervalQualifier unit ->
-                        text(unit.timeFrameName == null ? unit.getStartUnit().name() : upper(unit.timeFrameName), place);
-                    default -> throw Refusal.at(place, "This is not a value.");
-                };
+        SqlNode rewritten = switch (node) {
+            case SqlCall call -> call(call);
+            case SqlIdentifier name -> name(name);
+            case SqlUnknownLiteral typed -> typedLiteral(typed);
+            case SqlIntervalLiteral interval
+            when characters(interval) > INTERVAL_CHARS -> throw Refusal.at(place, "This interval has too many digits.");
+            case SqlLiteral literal -> literal;
+            case SqlIntervalQualifier unit ->
+                text(unit.timeFrameName == null ? unit.getStartUnit().name() : upper(unit.timeFrameName), place);
+            default -> throw Refusal.at(place, "This is not a value.");
+        };
         depth -= levels;
         return rewritten;
     }
 
     private static int characters(SqlNode node) {
         return switch (node) {
-            case SqlIdentifier name -> name.names.stream().mapToInt(String::length).sum();
+            case SqlIdentifier name ->
+                name.names.stream().mapToInt(String::length).sum();
             case SqlCharStringLiteral text -> text.getValueAs(String.class).length();
             case SqlUnknownLiteral typed -> typed.getValue().length();
             case SqlNumericLiteral number -> number.getValueAs(BigDecimal.class).precision();
+            case SqlIntervalLiteral interval ->
+                interval.getValueAs(SqlIntervalLiteral.IntervalValue.class)
+                        .getIntervalLiteral()
+                        .length();
             default -> 0;
         };
     }
@@ -104,12 +112,11 @@ public final class Normalizer {
     /** As a cast, TIMESTAMP '...' takes ISO 8601 and keeps its microseconds. */
     private static SqlNode typedLiteral(SqlUnknownLiteral literal) {
         SqlParserPos place = literal.getParserPosition();
-        SqlTypeName type =
-                switch (literal.tag) {
-                    case "DATE" -> SqlTypeName.DATE;
-                    case "TIMESTAMP" -> SqlTypeName.TIMESTAMP;
-                    default -> throw Refusal.at(place, "The type " + literal.tag + " is not supported.");
-                };
+        SqlTypeName type = switch (literal.tag) {
+            case "DATE" -> SqlTypeName.DATE;
+            case "TIMESTAMP" -> SqlTypeName.TIMESTAMP;
+            default -> throw Refusal.at(place, "The type " + literal.tag + " is not supported.");
+        };
         SqlNode target = new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, place), place);
         return plain(SqlStdOperatorTable.CAST, List.of(text(literal.getValue(), place), target), place);
     }
@@ -129,7 +136,11 @@ public final class Normalizer {
         String positive = name.replace("NOT ", "");
         Function function = Vocabulary.function(positive)
                 .filter(known -> call.getFunctionQuantifier() == null)
-                .orElseThrow(() -> Refusal.at(call.getOperator() instanceof SqlUnresolvedFunction unknown ? unknown.getNameAsId().getParserPosition() : place, Vocabulary.whyNot(call, name)));
+                .orElseThrow(() -> Refusal.at(
+                        call.getOperator() instanceof SqlUnresolvedFunction unknown
+                                ? unknown.getNameAsId().getParserPosition()
+                                : place,
+                        Vocabulary.whyNot(call, name)));
         SqlNode rewritten = function(function, call);
         return positive.equals(name) ? rewritten : of(Function.NOT, List.of(rewritten), place);
     }
@@ -152,6 +163,12 @@ public final class Normalizer {
                     case MINUS_PREFIX -> of(Function.NEGATE, rewriteAll(call.getOperandList()), place);
                     case CAST -> cast(call);
                     case DOT -> field(call);
+                    case MINUS -> {
+                        if (call.getOperator().equals(SqlStdOperatorTable.MINUS_DATE)) {
+                            throw Refusal.at(place, "A difference takes no unit. Use TIMESTAMPDIFF(unit, from, to).");
+                        }
+                        yield null;
+                    }
                     case INTERVAL -> {
                         SqlNode unit = SqlLiteral.createInterval(1, "1", call.operand(1), place);
                         yield of(Function.MULTIPLY, List.of(unit, rewrite(call.operand(0))), place);
@@ -177,7 +194,7 @@ public final class Normalizer {
 
     private SqlNode function(Function function, SqlCall call) {
         SqlParserPos place = call.getParserPosition();
-        refuseBarsForOr(call);
+
         if (CHAINED.contains(function) && call.getOperator() instanceof SqlBinaryOperator) {
             return of(function, rewriteAll(chain(call)), place);
         }
@@ -194,30 +211,19 @@ public final class Normalizer {
             return of(function, rewriteAll(Lists.asList(call.operand(0), list.toArray(SqlNode[]::new))), place);
         }
         if (call.getKind() == SqlKind.TRIM) {
-            Function side =
-                    switch (call.<SqlLiteral>operand(0).getValueAs(SqlTrimFunction.Flag.class)) {
-                        case BOTH -> Function.TRIM;
-                        case LEADING -> Function.LTRIM;
-                        case TRAILING -> Function.RTRIM;
-                    };
+            Function side = switch (call.<SqlLiteral>operand(0).getValueAs(SqlTrimFunction.Flag.class)) {
+                case BOTH -> Function.TRIM;
+                case LEADING -> Function.LTRIM;
+                case TRAILING -> Function.RTRIM;
+            };
             return of(side, rewriteAll(List.of(call.operand(2), call.operand(1))), place);
         }
         List<SqlNode> operands = rewriteAll(call.getOperandList());
         if (operands.size() == 2 && (function == Function.FLOOR || function == Function.CEIL)) {
-            return of(function == Function.FLOOR ? Function.FLOOR_TIME : Function.CEIL_TIME, operands.reversed(), place);
+            return of(
+                    function == Function.FLOOR ? Function.FLOOR_TIME : Function.CEIL_TIME, operands.reversed(), place);
         }
         return of(function, operands, place);
-    }
-
-    /** a = 1 || b = 2 is valid SQL, and means (a = (1 || b)) = 2. */
-    private static void refuseBarsForOr(SqlCall call) {
-        if (call.isA(SqlKind.BINARY_COMPARISON)
-                && call.operand(0) instanceof SqlCall left
-                && left.isA(SqlKind.BINARY_COMPARISON)
-                && left.operand(1) instanceof SqlCall middle
-                && middle.getOperator().equals(SqlStdOperatorTable.CONCAT)) {
-            throw Refusal.at(middle.getParserPosition(), "Write OR and not ||, which joins text.");
-        }
     }
 
     /** The operands of a OR b OR c, which the parser nests too deeply to recurse into. */

@@ -1,17 +1,17 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.sql.SqlFunction;
-import org.apache.calcite.sql.SqlFunctionCategory;
-import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.SqlOperatorTable;
-import org.apache.calcite.sql.util.SqlOperatorTables;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import com.google.common.collect.ImmutableBiMap;
 import io.cellbus.api.stored.Term.Function;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.util.SqlOperatorTables;
 
 /**
  * The operator table: one Calcite operator for each of the evaluator's functions. Calcite's own is used only where the

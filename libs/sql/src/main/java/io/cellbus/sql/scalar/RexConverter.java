@@ -1,6 +1,10 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.util.NlsString;
+import io.cellbus.sql.syntax.Refusal;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
@@ -10,6 +14,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalLiteral;
+import org.apache.calcite.sql.SqlIntervalLiteral.IntervalValue;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -17,12 +22,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlValidator;
-import io.cellbus.sql.syntax.Refusal;
-import java.math.BigDecimal;
-import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
-import org.apache.calcite.sql.SqlIntervalLiteral.IntervalValue;
+import org.apache.calcite.util.NlsString;
 
 /**
  * Turns normalized syntax into Calcite's row expressions, node for node. Calcite's own conversion would cast operands
@@ -44,15 +44,21 @@ public final class RexConverter {
             case SqlCall call ->
                 call(call, validator.getValidatedNodeType(call), operand -> convert(operand, validator, row));
             default -> {
-                RelDataTypeField column = Objects.requireNonNull(row.getField(((SqlIdentifier) node).getSimple(), true, false));
+                RelDataTypeField column =
+                        Objects.requireNonNull(row.getField(((SqlIdentifier) node).getSimple(), true, false));
                 yield new RexInputRef(column.getIndex(), column.getType());
             }
         };
     }
 
     RexNode call(SqlCall call, RelDataType type, Function<SqlNode, RexNode> operands) {
-        List<SqlNode> values = call.getKind() == SqlKind.CAST ? List.of(call.<SqlNode>operand(0)) : call.getOperandList();
-        return builder.makeCall(call.getParserPosition(), type, call.getOperator(), values.stream().map(operands).toList());
+        List<SqlNode> values =
+                call.getKind() == SqlKind.CAST ? List.of(call.<SqlNode>operand(0)) : call.getOperandList();
+        return builder.makeCall(
+                call.getParserPosition(),
+                type,
+                call.getOperator(),
+                values.stream().map(operands).toList());
     }
 
     RexNode literal(SqlLiteral literal) {
@@ -71,7 +77,8 @@ public final class RexConverter {
         BigDecimal value = literal.getValueAs(BigDecimal.class);
         boolean pastLong = value.scale() == 0 && value.toBigInteger().bitLength() >= Long.SIZE;
         return pastLong
-                ? builder.makeExactLiteral(value, builder.getTypeFactory().createSqlType(SqlTypeName.DECIMAL, value.precision(), 0))
+                ? builder.makeExactLiteral(
+                        value, builder.getTypeFactory().createSqlType(SqlTypeName.DECIMAL, value.precision(), 0))
                 : builder.makeExactLiteral(value);
     }
 
@@ -80,13 +87,15 @@ public final class RexConverter {
         SqlIntervalQualifier unit = interval.getIntervalQualifier();
         String text = interval.getIntervalLiteral().strip();
         // The sign, then years and months, or else days, hours, minutes, seconds and milliseconds.
-        int[] fields = unit.evaluateIntervalLiteral(text, literal.getParserPosition(), builder.getTypeFactory().getTypeSystem());
+        int[] fields = unit.evaluateIntervalLiteral(
+                text, literal.getParserPosition(), builder.getTypeFactory().getTypeSystem());
         BigDecimal amount;
         if (unit.isYearMonth()) {
             amount = BigDecimal.valueOf(12L * fields[1] + fields[2]);
         } else {
             long seconds = ((24L * fields[1] + fields[2]) * 60 + fields[3]) * 60 + fields[4];
-            BigDecimal fraction = text.contains(".") ? new BigDecimal("0" + text.substring(text.indexOf('.'))) : BigDecimal.ZERO;
+            BigDecimal fraction =
+                    text.contains(".") ? new BigDecimal("0" + text.substring(text.indexOf('.'))) : BigDecimal.ZERO;
             if (fraction.scale() > MICROSECOND_DIGITS) {
                 throw Refusal.at(literal.getParserPosition(), "An interval is to the microsecond at most.");
             }

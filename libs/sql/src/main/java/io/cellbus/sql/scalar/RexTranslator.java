@@ -1,10 +1,5 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlKind;
 import com.google.common.primitives.Ints;
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Term;
@@ -13,6 +8,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
 
 /** The last stage: a row expression to the evaluator's tree. */
 public final class RexTranslator {
@@ -26,7 +26,9 @@ public final class RexTranslator {
     /** A column as a value that the evaluator's caller supplies. */
     public static Term input(RexInputRef column) {
         return Term.newBuilder()
-                .setInput(Term.Input.newBuilder().setIndex(column.getIndex()).setType(Types.evaluatedAs(column.getType())))
+                .setInput(Term.Input.newBuilder()
+                        .setIndex(column.getIndex())
+                        .setType(Types.evaluatedAs(column.getType())))
                 .build();
     }
 
@@ -54,13 +56,15 @@ public final class RexTranslator {
 
     private static Optional<Term.Step> step(RexCall call, List<Term> arguments) {
         boolean byDot = call.getOperator().equals(Operators.FIELD);
-        if ((!byDot && call.getKind() != SqlKind.ITEM) || !arguments.getLast().getLiteral().hasText()) {
+        if ((!byDot && call.getKind() != SqlKind.ITEM)
+                || !arguments.getLast().getLiteral().hasText()) {
             return Optional.empty();
         }
         Term.Literal literal = arguments.getLast().getLiteral();
         Term.Step.Builder step = Term.Step.newBuilder();
         if (literal.getType() == Term.Type.TEXT) {
-            return Optional.of((byDot ? step.setName(literal.getText()) : step.setExactName(literal.getText())).build());
+            return Optional.of(
+                    (byDot ? step.setName(literal.getText()) : step.setExactName(literal.getText())).build());
         }
         Integer index = Ints.tryParse(literal.getText());
         if (literal.getType() != Term.Type.INTEGER || index == null || index < 1) {
@@ -71,7 +75,8 @@ public final class RexTranslator {
 
     /** Steps join into one path, so that the evaluator finds the field in one pass. */
     private static Term into(Term value, Term.Step step) {
-        Term.Builder term = value.hasPath() ? value.toBuilder() : Term.newBuilder().addArguments(value);
+        Term.Builder term =
+                value.hasPath() ? value.toBuilder() : Term.newBuilder().addArguments(value);
         term.getPathBuilder().addSteps(step);
         return term.build();
     }
@@ -84,7 +89,11 @@ public final class RexTranslator {
                     switch (type) {
                         case TEXT -> Objects.requireNonNull(literal.getValueAs(String.class));
                         case BOOLEAN -> Boolean.toString(literal.isAlwaysTrue());
-                        case INTERVAL -> number(literal).movePointRight(3).toBigIntegerExact().toString();
+                        case INTERVAL ->
+                            number(literal)
+                                    .movePointRight(3)
+                                    .toBigIntegerExact()
+                                    .toString();
                         default -> number(literal).toPlainString();
                     });
         }

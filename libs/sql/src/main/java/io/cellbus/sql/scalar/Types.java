@@ -1,14 +1,5 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
-import org.apache.calcite.sql.SqlBasicTypeNameSpec;
-import org.apache.calcite.sql.SqlDataTypeSpec;
-import org.apache.calcite.sql.SqlIntervalQualifier;
-import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
-import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.avatica.util.TimeUnit;
 import com.google.common.base.Preconditions;
 import io.cellbus.api.stored.Term;
 import io.cellbus.sql.syntax.Refusal;
@@ -17,6 +8,15 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Set;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
+import org.apache.calcite.sql.type.SqlTypeName;
 
 /** Calcite's types, made wide enough that it never rounds, cuts or pads a value, and their match in the evaluator. */
 public final class Types extends SqlTypeFactoryImpl {
@@ -84,8 +84,13 @@ public final class Types extends SqlTypeFactoryImpl {
             case "DOUBLE", "FLOAT", "REAL" -> of(Term.Type.DOUBLE);
             case "DATE" -> of(Term.Type.DATE);
             case "DECIMAL" -> {
-                if (bounded && (precision < 1 || precision > SqlLimits.DIGITS || scale > precision || hasNegativeScale(spec))) {
-                    throw Refusal.at(place, "DECIMAL(p, s) takes a p from 1 to " + SqlLimits.DIGITS + " and an s from 0 to p.");
+                if (bounded
+                        && (precision < 1
+                                || precision > SqlLimits.DIGITS
+                                || scale > precision
+                                || hasNegativeScale(spec))) {
+                    throw Refusal.at(
+                            place, "DECIMAL(p, s) takes a p from 1 to " + SqlLimits.DIGITS + " and an s from 0 to p.");
                 }
                 yield bounded ? nullable(createSqlType(SqlTypeName.DECIMAL, precision, scale)) : of(Term.Type.DECIMAL);
             }

@@ -1,21 +1,5 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.sql.validate.SqlValidator;
-import org.apache.calcite.prepare.CalciteCatalogReader;
-import org.apache.calcite.config.CalciteConnectionConfig;
-import org.apache.calcite.config.CalciteConnectionProperty;
-import org.apache.calcite.runtime.CalciteContextException;
-import org.apache.calcite.jdbc.CalciteSchema;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlLiteral;
-import org.apache.calcite.sql.SqlNode;
-import org.apache.calcite.sql.validate.SqlValidatorImpl;
-import org.apache.calcite.sql.validate.SqlValidatorScope;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.ExpressionTrees;
@@ -24,6 +8,22 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.calcite.config.CalciteConnectionConfig;
+import org.apache.calcite.config.CalciteConnectionProperty;
+import org.apache.calcite.jdbc.CalciteSchema;
+import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 
 /**
  * Calcite's validator, with the evaluator as the one authority on scalar calls. Each call is put to the evaluator
@@ -38,7 +38,11 @@ public final class Validator extends SqlValidatorImpl {
     public Validator(Types types, CalciteSchema schema) {
         super(
                 Operators.table(),
-                new CalciteCatalogReader(schema, List.of(), types, CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false")),
+                new CalciteCatalogReader(
+                        schema,
+                        List.of(),
+                        types,
+                        CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false")),
                 types,
                 SqlValidator.Config.DEFAULT.withCallRewrite(false).withTypeCoercionEnabled(false));
         this.types = types;

@@ -1,10 +1,5 @@
 package io.cellbus.sql.scalar;
 
-import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.SqlOperator;
-import org.apache.calcite.sql.fun.SqlQuantifyOperator;
-import org.apache.calcite.sql.SqlUnresolvedFunction;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -14,14 +9,33 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 
 /** What the names that users write stand for, and why others are refused. */
 public final class Vocabulary {
     private static final Set<Function> CALLED_BY_THEIR_NAME = Sets.union(
-            Sets.union(EnumSet.range(Function.ABS, Function.ENDS_WITH), EnumSet.range(Function.LIKE, Function.REGEXP_REPLACE)),
-            EnumSet.of(Function.AND, Function.OR, Function.NOT, Function.IN, Function.CASE, Function.COALESCE,
-                    Function.NULLIF, Function.GREATEST, Function.LEAST, Function.MOD, Function.EXTRACT,
-                    Function.UNIX_MILLIS, Function.CARDINALITY, Function.ARRAY_CONTAINS));
+            Sets.union(
+                    EnumSet.range(Function.ABS, Function.ENDS_WITH),
+                    EnumSet.range(Function.LIKE, Function.REGEXP_REPLACE)),
+            EnumSet.of(
+                    Function.AND,
+                    Function.OR,
+                    Function.NOT,
+                    Function.IN,
+                    Function.CASE,
+                    Function.COALESCE,
+                    Function.NULLIF,
+                    Function.GREATEST,
+                    Function.LEAST,
+                    Function.MOD,
+                    Function.EXTRACT,
+                    Function.UNIX_MILLIS,
+                    Function.CARDINALITY,
+                    Function.ARRAY_CONTAINS));
 
     private static final Map<String, Function> FUNCTIONS = ImmutableMap.<String, Function>builder()
             .putAll(Maps.uniqueIndex(CALLED_BY_THEIR_NAME, Function::name))
@@ -54,10 +68,31 @@ public final class Vocabulary {
             .put("TIMESTAMPDIFF", Function.TIMESTAMP_DIFF)
             .buildOrThrow();
 
-    private static final Set<String> AGGREGATES = Set.of("COUNT", "SUM", "AVG", "MIN", "MAX", "EVERY", "STDDEV",
-            "VARIANCE", "LISTAGG", "OVER", "FILTER", "WITHIN GROUP");
-    private static final Set<String> CHANGING = Set.of("CURRENT_TIMESTAMP", "CURRENT_DATE", "CURRENT_TIME",
-            "LOCALTIMESTAMP", "LOCALTIME", "NOW", "SYSDATE", "RAND", "RAND_INTEGER", "RANDOM", "UUID");
+    private static final Set<String> AGGREGATES = Set.of(
+            "COUNT",
+            "SUM",
+            "AVG",
+            "MIN",
+            "MAX",
+            "EVERY",
+            "STDDEV",
+            "VARIANCE",
+            "LISTAGG",
+            "OVER",
+            "FILTER",
+            "WITHIN GROUP");
+    private static final Set<String> CHANGING = Set.of(
+            "CURRENT_TIMESTAMP",
+            "CURRENT_DATE",
+            "CURRENT_TIME",
+            "LOCALTIMESTAMP",
+            "LOCALTIME",
+            "NOW",
+            "SYSDATE",
+            "RAND",
+            "RAND_INTEGER",
+            "RANDOM",
+            "UUID");
 
     private Vocabulary() {}
 
@@ -82,6 +117,9 @@ public final class Vocabulary {
         }
         if (operator.isAggregator() || AGGREGATES.contains(name)) {
             return name + " is an aggregate, but an expression sees one message at a time.";
+        }
+        if (call.getFunctionQuantifier() != null) {
+            return "DISTINCT and ALL belong to aggregates.";
         }
         if (isChanging(name)) {
             return whyNotChanging(name);

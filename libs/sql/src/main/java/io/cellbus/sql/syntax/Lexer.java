@@ -1,7 +1,5 @@
 package io.cellbus.sql.syntax;
 
-import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
-import org.apache.calcite.sql.parser.impl.Token;
 import io.cellbus.api.CellbusException;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -11,6 +9,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.calcite.sql.parser.impl.SqlParserImplConstants;
+import org.apache.calcite.sql.parser.impl.Token;
 
 /**
  * Splits SQL into the tokens of Calcite's grammar. Calcite's own lexer takes the "order" of payload.order for a
@@ -21,6 +21,7 @@ final class Lexer {
     private static final Pattern BLANK = Pattern.compile("(?:[\\s\\p{Z}\\uFEFF]++|--[^\\r\\n]*+|/\\*(?s:.*?)\\*/)*+");
     private static final Pattern WORD = Pattern.compile("[\\p{L}_$]" + NAME_PART + "*+");
     private static final Pattern NUMBER = Pattern.compile("(?:\\d++\\.?+\\d*+|\\.\\d++)(?:[eE][+-]?+\\d++)?+");
+    private static final Pattern BARE_DATE = Pattern.compile("\\d{4}-[01]\\d-[0-3]\\d(?!\\d)");
     private static final Pattern TEXT = Pattern.compile("'(?:[^']++|'')*+'");
     private static final Pattern QUOTED_NAME = Pattern.compile("\"(?:[^\"]++|\"\")*+\"");
     private static final Pattern SYMBOL =
@@ -59,6 +60,9 @@ final class Lexer {
         if (sees(WORD)) {
             return word();
         }
+        if (sees(BARE_DATE)) {
+            throw refusal("This is a subtraction. A date is written DATE '" + matcher.group() + "'.");
+        }
         if (sees(NUMBER)) {
             if (touchesPrevious && sql.charAt(offset) == '.' && endsField(previous)) {
                 throw refusal("An array's element is written payload.a[1], and a field that starts with a digit is"
@@ -67,12 +71,12 @@ final class Lexer {
             return number();
         }
         if (sees(TEXT)) {
-            if (previous.kind == SqlParserImplConstants.QUOTED_STRING) {
-                throw refusal("Two texts follow each other. Put a comma or an operator between them.");
-            }
-            return take(SqlParserImplConstants.QUOTED_STRING, matcher.end());
+            return text();
         }
         if (sees(QUOTED_NAME)) {
+            if (matcher.group().equals("\"\"")) {
+                throw refusal("A name cannot be empty. Text goes in single quotes: ''.");
+            }
             return take(SqlParserImplConstants.QUOTED_IDENTIFIER, matcher.end());
         }
         if (sees(SYMBOL)) {
@@ -91,6 +95,17 @@ final class Lexer {
             throw Refusal.at(name, "A name with a hyphen goes in brackets, as in payload['user-id'].");
         }
         return name;
+    }
+
+    private Token text() {
+        if (previous.kind == SqlParserImplConstants.QUOTED_STRING) {
+            throw refusal("Two texts follow each other. Put a comma or an operator between them.");
+        }
+        if (previous.kind == SqlParserImplConstants.DECIMAL) {
+            // Calcite would write DECIMAL '1e999999999' out in full.
+            throw Refusal.at(previous, "Write the number alone, without DECIMAL and quotes.");
+        }
+        return take(SqlParserImplConstants.QUOTED_STRING, matcher.end());
     }
 
     /** An integer stays as it is. Any other number is written out with a point, which makes it an exact DECIMAL. */

@@ -4,6 +4,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AND;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BETWEEN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.DISTINCT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ELSE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.END;
@@ -24,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import org.apache.calcite.sql.parser.impl.Token;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps Calcite's parser shallow and quick. It recurses at each bracket and each LIKE, and its time grows with the cube
@@ -44,7 +46,10 @@ final class Nesting {
 
     void countOperator(Token token) {
         if (++inARow > SqlLimits.OPERATORS_IN_A_ROW) {
-            throw Refusal.at(token, "More than " + SqlLimits.OPERATORS_IN_A_ROW + " operators follow one another without an AND or an OR.");
+            throw Refusal.at(
+                    token,
+                    "More than " + SqlLimits.OPERATORS_IN_A_ROW
+                            + " operators follow one another without an AND or an OR.");
         }
     }
 
@@ -55,21 +60,35 @@ final class Nesting {
             case COMMA, WHEN, THEN, ELSE, FROM, FOR -> endChain(token);
             case BETWEEN -> level.openBetweens++;
             case AND, OR -> connect(token);
-            
+
             case IN -> {
                 // The grammar takes no brackets or operators in the x of POSITION(x IN y), but does in f(x, y).
                 if (level.before.kind == POSITION) {
                     level.before.kind = IDENTIFIER;
                     token.kind = COMMA;
+                    token.image = ",";
                 }
             }
             default -> {}
         }
+        refuseBarsForOr(token);
         tokens.add(token);
     }
 
+    /** a = 1 || b = 2 is valid SQL, and means (a = (1 || b)) = 2. */
+    private void refuseBarsForOr(Token token) {
+        if (Slips.isTest(token)) {
+            if (level.barsAfterTest != null) {
+                throw Refusal.at(level.barsAfterTest, "Write OR and not ||, which joins text.");
+            }
+            level.hasTest = true;
+        } else if (token.kind == CONCAT && level.hasTest) {
+            level.barsAfterTest = token;
+        }
+    }
+
     private void open(Token token) {
-        
+
         outer.push(level);
         level = new Level(tokens.isEmpty() ? token : tokens.getLast(), inARow);
         if (outer.size() > SqlLimits.DEPTH) {
@@ -94,16 +113,21 @@ final class Nesting {
             tokens.add(level.operandStart, standIn(LPAREN, tokens.get(level.operandStart)));
             tokens.add(standIn(RPAREN, connective));
         }
-        level.operandStart = tokens.size() + 1;
-        inARow = level.inARowAtStart;
+        startRun(tokens.size() + 1);
     }
 
     private void endChain(Token separator) {
         boolean inDistinctFrom = separator.kind == FROM && !tokens.isEmpty() && tokens.getLast().kind == DISTINCT;
         if (!inDistinctFrom) {
-            level.operandStart = NO_CHAIN;
-            inARow = level.inARowAtStart;
+            startRun(NO_CHAIN);
         }
+    }
+
+    private void startRun(int operandStart) {
+        level.operandStart = operandStart;
+        level.hasTest = false;
+        level.barsAfterTest = null;
+        inARow = level.inARowAtStart;
     }
 
     /** A token that an error reports as its neighbour, which the user did write. */
@@ -124,6 +148,11 @@ final class Nesting {
         int operandStart = NO_CHAIN;
         /** Each has yet to meet its own AND. */
         int openBetweens;
+
+        boolean hasTest;
+
+        @Nullable
+        Token barsAfterTest;
 
         Level(Token before, int inARowAtStart) {
             this.before = before;

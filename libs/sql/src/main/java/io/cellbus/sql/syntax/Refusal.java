@@ -1,12 +1,12 @@
 package io.cellbus.sql.syntax;
 
-import org.apache.calcite.runtime.CalciteContextException;
-import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.parser.impl.Token;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
 import java.util.Objects;
+import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.impl.Token;
 
 /** The one form in which SQL is refused. */
 public final class Refusal {

@@ -9,10 +9,15 @@ import org.apache.calcite.sql.parser.impl.Token;
 
 /** Words a syntax error, with the fix if it is a common slip. */
 final class Slips {
-    private static final Set<String> AFTER_A_FIELD =
-            Set.of("=", "<>", "!=", "<", "<=", ">", ">=", ".", "[", "IS", "IN", "LIKE", "BETWEEN");
+    private static final Set<String> TESTS =
+            Set.of("=", "<>", "!=", "<", "<=", ">", ">=", "IS", "IN", "LIKE", "ILIKE", "RLIKE", "SIMILAR", "BETWEEN");
 
     private Slips() {}
+
+    /** Whether the token makes a condition of what is beside it. */
+    static boolean isTest(Token token) {
+        return token.kind != SqlParserImplConstants.IDENTIFIER && TESTS.contains(upper(token));
+    }
 
     /** No token starts at the offset. */
     static String ofCharacter(String sql, int offset) {
@@ -23,6 +28,7 @@ final class Slips {
             case '|' -> "Write OR and not |.";
             case '!' -> "Write NOT and not !.";
             case '-' -> "A field is written payload.a or payload['a'], and not with ->.";
+            case ':' -> "Syntax error at \":\". A cast is written CAST(x AS type).";
             case '~' -> "Write REGEXP_LIKE(text, pattern) and not ~.";
             case '/' -> "This comment has no closing */.";
             case '\'' -> "This text has no closing quote. A quote inside text is written twice: 'it''s'.";
@@ -38,7 +44,16 @@ final class Slips {
 
     /** The grammar has no place for the token. */
     static CellbusException ofToken(List<Token> tokens, int index) {
- Token token = tokens.get(index);
+        Token token = tokens.get(index);
+        if (index >= 2 && tokens.get(index - 2).kind == SqlParserImplConstants.INTERVAL) {
+            return Refusal.at(
+                    token,
+                    "An interval's unit follows its number, as in INTERVAL '1' DAY, and is one from YEAR to SECOND.");
+        }
+        if (index >= 1 && tokens.get(index - 1).kind == SqlParserImplConstants.IN) {
+            return Refusal.at(
+                    token, "IN takes a list in parentheses. To search an array, use ARRAY_CONTAINS(array, value).");
+        }
         if (token.kind == SqlParserImplConstants.EOF) {
             return Refusal.at(token, index == 0 ? "The SQL is empty." : "The SQL ends too early" + unclosed(tokens));
         }
@@ -48,24 +63,36 @@ final class Slips {
         // Some keywords can begin an operand, and then the token after them is the one out of place.
         for (int near = Math.max(index - 1, 0); near <= index && near + 1 < tokens.size(); near++) {
             Token word = tokens.get(near);
-            if (startsOperand(tokens, near) && isKeyword(word) && AFTER_A_FIELD.contains(upper(tokens.get(near + 1)))) {
-                return Refusal.at(word, "Syntax error at the keyword " + upper(word)
-                        + ". A field of the payload is written payload." + word.image + ".");
+            if (startsOperand(tokens, near) && isKeyword(word) && followsAField(tokens.get(near + 1))) {
+                return Refusal.at(
+                        word,
+                        "Syntax error at the keyword " + upper(word) + ". A field of the payload is written payload."
+                                + word.image + ".");
             }
         }
         return Refusal.at(token, "Syntax error at \"" + Refusal.excerpt(token.image) + "\".");
     }
 
     private static String unclosed(List<Token> tokens) {
-        long opened = tokens.stream().filter(token -> token.kind == SqlParserImplConstants.LPAREN).count();
-        long closed = tokens.stream().filter(token -> token.kind == SqlParserImplConstants.RPAREN).count();
+        long opened = tokens.stream()
+                .filter(token -> token.kind == SqlParserImplConstants.LPAREN)
+                .count();
+        long closed = tokens.stream()
+                .filter(token -> token.kind == SqlParserImplConstants.RPAREN)
+                .count();
         return opened > closed ? ": a parenthesis is still open." : ".";
     }
 
     private static boolean startsOperand(List<Token> tokens, int index) {
         return index == 0
- || tokens.get(index - 1).kind == SqlParserImplConstants.LPAREN
- || Set.of("AND", "OR", "NOT", "WHEN").contains(upper(tokens.get(index - 1)));
+                || tokens.get(index - 1).kind == SqlParserImplConstants.LPAREN
+                || Set.of("AND", "OR", "NOT", "WHEN").contains(upper(tokens.get(index - 1)));
+    }
+
+    private static boolean followsAField(Token token) {
+        return isTest(token)
+                || token.kind == SqlParserImplConstants.DOT
+                || token.kind == SqlParserImplConstants.LBRACKET;
     }
 
     private static boolean isKeyword(Token token) {

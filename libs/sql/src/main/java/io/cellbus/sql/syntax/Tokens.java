@@ -29,8 +29,8 @@ final class Tokens extends SqlParserImplTokenManager {
     Tokens(String sql) {
         super(null);
         if (sql.length() > SqlLimits.CHARACTERS) {
-            throw Refusal.at(1, 1, "The SQL has " + sql.length() + " characters; the limit is "
-                    + SqlLimits.CHARACTERS + ".");
+            throw Refusal.at(
+                    1, 1, "The SQL has " + sql.length() + " characters; the limit is " + SqlLimits.CHARACTERS + ".");
         }
         Lexer lexer = new Lexer(sql);
         Token previous = new Token();
@@ -73,9 +73,10 @@ final class Tokens extends SqlParserImplTokenManager {
     private void countOperator(Token token) {
         nesting.countOperator(token);
         if (++operators > SqlLimits.OPERATORS) {
-            throw Refusal.at(token, "The SQL has more than " + SqlLimits.OPERATORS
-                    + " operators, keywords and dots. An IN list is shorter than a chain of OR.");
+            throw Refusal.at(
+                    token,
+                    "The SQL has more than " + SqlLimits.OPERATORS
+                            + " operators, keywords and dots. An IN list is shorter than a chain of OR.");
         }
     }
-
 }
