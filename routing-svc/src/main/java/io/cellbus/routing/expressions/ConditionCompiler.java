@@ -52,7 +52,7 @@ public final class ConditionCompiler {
                     Reason.OVERLOADED.because("Too many conditions are waiting to be compiled. Try again shortly."));
         }
         return threads.executeBlocking(() -> SqlConditions.compile(sql), false)
-                .andThen(result -> room.release())
+                .andThen(_ -> room.release())
                 .onSuccess(tree -> compiled.put(sql, tree));
     }
 }
