@@ -68,11 +68,13 @@ class BindingsTest extends SharedCellTest {
         assertThat(api.count("t")).isZero();
         assertThat(api.read("x:exchange:dead", 0))
                 .singleElement()
-                .satisfies(letter -> assertThat(letter.headers().get("cellbus-dead-error")).startsWith("PERMISSION_DENIED"));
+                .satisfies(letter ->
+                        assertThat(letter.headers().get("cellbus-dead-error")).startsWith("PERMISSION_DENIED"));
     }
 
     private void bindAndRevoke(String binding, Map<String, ?> settings) {
-        Caller author = api.as(ok(api.put("/tokens/author", ALL_GRANTS)).path("token").asText());
+        Caller author =
+                api.as(ok(api.put("/tokens/author", ALL_GRANTS)).path("token").asText());
         new Exchanges(author).bind(binding, "x", settings);
         ok(api.delete("/tokens/author"));
     }
@@ -120,12 +122,15 @@ class BindingsTest extends SharedCellTest {
         refused(exchanges.tryBind("b", "x", Map.of("topic", "missing")), Reason.NOT_FOUND);
         refused(exchanges.tryBind("b", "missing", Map.of("topic", "t")), Reason.NOT_FOUND);
         refused(exchanges.tryBind("b", "fan", Map.of("topic", "t", "pattern", "a")), Reason.INVALID_ARGUMENT);
-        refused(exchanges.tryBind("b", "x", Map.of("topic", "t", "headers", Map.of("a", "b"))), Reason.INVALID_ARGUMENT);
+        refused(
+                exchanges.tryBind("b", "x", Map.of("topic", "t", "headers", Map.of("a", "b"))),
+                Reason.INVALID_ARGUMENT);
         refused(exchanges.tryBind("b", "x", Map.of("topic", "t", "pattern", "a".repeat(2000))), Reason.TOO_LARGE);
         refused(exchanges.tryBind("t", "fan", Map.of("topic", "t")), Reason.IMMUTABLE_FIELD);
         refused(exchanges.tryBind("t", "x", Map.of("topic", "t", "pattern", "#", "etag", "old")), Reason.ETAG_MISMATCH);
         refused(api.put("/exchanges/x", Map.of("type", "DIRECT")), Reason.IMMUTABLE_FIELD);
-        assertThat(ok(api.get("/bindings")).path("bindings").findValuesAsText("name")).containsExactly("t");
+        assertThat(ok(api.get("/bindings")).path("bindings").findValuesAsText("name"))
+                .containsExactly("t");
     }
 
     @Test
@@ -135,7 +140,8 @@ class BindingsTest extends SharedCellTest {
         Exchanges own = new Exchanges(api.granted("x", "PUBLISH", "CONSUME", "MANAGE"));
 
         refused(own.tryBind("b", "x", Map.of("topic", "other")), Reason.PERMISSION_DENIED);
-        refused(new Exchanges(api.granted("#", "PUBLISH", "MANAGE")).tryBind("b", "x", Map.of("topic", "other")),
+        refused(
+                new Exchanges(api.granted("#", "PUBLISH", "MANAGE")).tryBind("b", "x", Map.of("topic", "other")),
                 Reason.PERMISSION_DENIED);
         own.bind("b", "x", Map.of("topic", "x"));
     }
@@ -145,7 +151,8 @@ class BindingsTest extends SharedCellTest {
         exchanges.create("hidden", "HEADERS");
         exchanges.route("x", "us.#", "us");
         List.of("large", "small", "secret").forEach(topic -> api.createTopic(topic, 1));
-        exchanges.bind("large", "x", Map.of("pattern", "eu.*", "topic", "large", "filter", "payload.n = 9007199254740993"));
+        exchanges.bind(
+                "large", "x", Map.of("pattern", "eu.*", "topic", "large", "filter", "payload.n = 9007199254740993"));
         exchanges.bind("small", "x", Map.of("pattern", "#", "topic", "small", "filter", "payload.s < 5"));
         exchanges.bind("on", "x", Map.of("pattern", "#", "toExchange", "hidden"));
         exchanges.bind("secret", "hidden", Map.of("headers", Map.of("h", "v"), "topic", "secret"));
@@ -154,13 +161,21 @@ class BindingsTest extends SharedCellTest {
 
         JsonNode whole = ok(api.post("/exchanges/x/explain", request));
         assertThat(Bodies.listOf(whole.path("topics"), String.class)).containsExactly("large", "secret");
-        assertThat(whole.path("bindings").valueStream().map(each -> each.path("binding").asText() + " " + each.path("result").asText()))
-                .containsExactlyInAnyOrder("large ROUTED", "small FILTERED", "on ROUTED", "secret ROUTED", "us NO_MATCH");
+        assertThat(whole.path("bindings")
+                        .valueStream()
+                        .map(each -> each.path("binding").asText() + " "
+                                + each.path("result").asText()))
+                .containsExactlyInAnyOrder(
+                        "large ROUTED", "small FILTERED", "on ROUTED", "secret ROUTED", "us NO_MATCH");
         assertThat(whole.path("bindings").findValuesAsText("reason")).anyMatch(reason -> reason.contains("wrong type"));
-        assertThat(ok(api.granted("x", "PUBLISH").post("/exchanges/x/explain", request)).toString())
+        assertThat(ok(api.granted("x", "PUBLISH").post("/exchanges/x/explain", request))
+                        .toString())
                 .contains("large")
                 .doesNotContain("secret");
-        assertThat(ok(api.post("/exchanges/x/explain", Map.of())).path("unroutable").asBoolean()).isTrue();
+        assertThat(ok(api.post("/exchanges/x/explain", Map.of()))
+                        .path("unroutable")
+                        .asBoolean())
+                .isTrue();
         assertThat(exchanges.status("x").path("published").asInt()).isZero();
     }
 }

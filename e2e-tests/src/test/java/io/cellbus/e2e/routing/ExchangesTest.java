@@ -49,7 +49,8 @@ class ExchangesTest extends SharedCellTest {
                 .extracting(Seen::id, Seen::key, Seen::subject, Seen::headers)
                 .containsExactly("i", "k", "eu.paid", Map.of("h", "v"));
         assertThat(api.readTexts(status.path("unroutableTopic").asText())).containsExactly("c");
-        assertThat(Stream.of("published", "delivered", "unroutable").map(count -> status.path(count).asInt()))
+        assertThat(Stream.of("published", "delivered", "unroutable")
+                        .map(count -> status.path(count).asInt()))
                 .containsExactly(4, 5, 1);
     }
 
@@ -82,7 +83,8 @@ class ExchangesTest extends SharedCellTest {
 
         JsonNode status = exchanges.drained("x");
         assertThat(api.read("large", 0)).extracting(Seen::json).containsExactly(Map.of("n", 9007199254740993L));
-        assertThat(Stream.of("unroutable", "notJson", "wrongType").map(count -> status.path(count).asInt()))
+        assertThat(Stream.of("unroutable", "notJson", "wrongType")
+                        .map(count -> status.path(count).asInt()))
                 .containsExactly(4, 1, 1);
     }
 
@@ -93,12 +95,18 @@ class ExchangesTest extends SharedCellTest {
         for (int partitions = 1; partitions <= 3; partitions++) {
             List<String> texts = Bodies.numbers(100 * partitions, 100 * partitions + 100);
             api.createTopic("t", partitions);
-            exchanges.publish("x", texts.stream().map(text -> Bodies.keyed("k" + text.charAt(2), text)).toList());
+            exchanges.publish(
+                    "x",
+                    texts.stream()
+                            .map(text -> Bodies.keyed("k" + text.charAt(2), text))
+                            .toList());
             sent.addAll(texts);
         }
 
         exchanges.drained("x");
-        List<List<String>> stored = IntStream.range(0, 3).mapToObj(each -> Seen.texts(api.read("t", each))).toList();
+        List<List<String>> stored = IntStream.range(0, 3)
+                .mapToObj(each -> Seen.texts(api.read("t", each)))
+                .toList();
         assertThat(stored).allSatisfy(texts -> assertThat(texts).isNotEmpty().isSorted());
         assertThat(stored.stream().flatMap(List::stream)).containsExactlyInAnyOrderElementsOf(sent);
     }
@@ -115,7 +123,11 @@ class ExchangesTest extends SharedCellTest {
         ok(api.delete("/topics/gone"));
         ok(api.delete("/topics/x:exchange:dead"));
         exchanges.publish(
-                "x", List.of(Map.of("key", "k", "json", 1), Map.of("id", "i", "json", "two"), Map.of("key", "l", "json", 3)));
+                "x",
+                List.of(
+                        Map.of("key", "k", "json", 1),
+                        Map.of("id", "i", "json", "two"),
+                        Map.of("key", "l", "json", 3)));
 
         JsonNode status = exchanges.drained("x");
         assertThat(api.count("all")).isEqualTo(3);

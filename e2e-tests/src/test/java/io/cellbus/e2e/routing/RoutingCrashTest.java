@@ -55,7 +55,9 @@ class RoutingCrashTest {
             for (int target = 0; target < TARGETS; target++) {
                 int remainder = target;
                 assertThat(api.readTexts("t" + target))
-                        .isEqualTo(sent.stream().filter(text -> Integer.parseInt(text) % TARGETS == remainder).toList());
+                        .isEqualTo(sent.stream()
+                                .filter(text -> Integer.parseInt(text) % TARGETS == remainder)
+                                .toList());
             }
             assertThat(status.path("delivered").asInt()).isEqualTo(2 * sent.size());
         }

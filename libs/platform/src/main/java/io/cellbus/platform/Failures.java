@@ -56,7 +56,6 @@ public final class Failures {
         return root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     }
 
-
     /** Empty in place of NOT_FOUND. */
     public static <T> Future<Optional<T>> ignoringMissing(Future<T> call) {
         return call.map(Optional::of)
@@ -64,5 +63,4 @@ public final class Failures {
                         ? Future.succeededFuture(Optional.empty())
                         : Future.failedFuture(failure));
     }
-
 }

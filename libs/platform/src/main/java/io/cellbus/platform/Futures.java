@@ -79,7 +79,6 @@ public final class Futures {
         }
     }
 
-
     /** Runs work on a context. The result's listeners may run there too. */
     public static <T> Future<T> on(Context context, Supplier<Future<T>> work) {
         Promise<T> result = Promise.promise();
@@ -93,5 +92,4 @@ public final class Futures {
                 .recover(failure -> Future.failedFuture(
                         failure instanceof CompletionException ? Objects.requireNonNull(failure.getCause()) : failure));
     }
-
 }

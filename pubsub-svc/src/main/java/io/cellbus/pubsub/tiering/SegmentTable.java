@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
 
 /** Segments in the database, and the registration of their objects. Blocks. */
 record SegmentTable(BlockingSql sql, ObjectStore store) {
-    
+
     private static final String ADD =
             "pubsub.add_segments($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)";
 

@@ -115,7 +115,11 @@ public final class PublishBody {
         for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
             boolean absent = parser.nextToken() == JsonToken.VALUE_NULL;
             switch (field) {
-                case "json" -> payload = onlyPayload(payload, Message.of(Form.JSON, ProtoJson.rawValue(parser, body).toByteString()));
+                case "json" ->
+                    payload = onlyPayload(
+                            payload,
+                            Message.of(
+                                    Form.JSON, ProtoJson.rawValue(parser, body).toByteString()));
                 case "text" -> payload = absent ? payload : onlyPayload(payload, Message.of(Form.TEXT, utf8(field)));
                 case "base64" ->
                     payload = absent ? payload : onlyPayload(payload, Message.of(Form.BYTES, base64(field)));

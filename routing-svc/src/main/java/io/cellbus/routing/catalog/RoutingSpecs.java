@@ -18,8 +18,10 @@ public final class RoutingSpecs {
         Names.requireChosen(Kinds.EXCHANGE.name(), request.getName());
         Limits.requireBytes("description", request.getDescriptionBytes().size(), DESCRIPTION_BYTES);
         return switch (request.getType()) {
-            case UNRECOGNIZED -> throw Reason.INVALID_ARGUMENT.because("type must be DIRECT, TOPIC, FANOUT or HEADERS.");
-            case TYPE_UNSPECIFIED -> request.toBuilder().setType(Exchange.Type.TOPIC).build();
+            case UNRECOGNIZED ->
+                throw Reason.INVALID_ARGUMENT.because("type must be DIRECT, TOPIC, FANOUT or HEADERS.");
+            case TYPE_UNSPECIFIED ->
+                request.toBuilder().setType(Exchange.Type.TOPIC).build();
             default -> request;
         };
     }
@@ -39,14 +41,16 @@ public final class RoutingSpecs {
         Binding.Builder binding = request.toBuilder().clearEtag().clearStatus();
         SubjectTrie.requireValid("pattern", request.getPattern());
         boolean bySubject = type == Exchange.Type.DIRECT || type == Exchange.Type.TOPIC;
-        if (!bySubject && !request.getPattern().isEmpty() && !request.getPattern().equals("#")) {
+        if (!bySubject
+                && !request.getPattern().isEmpty()
+                && !request.getPattern().equals("#")) {
             throw Reason.INVALID_ARGUMENT.because(
                     "A " + type + " exchange does not look at subjects. Leave pattern out, or use a filter.");
         }
         if (type != Exchange.Type.HEADERS) {
             if (request.getHeadersCount() > 0 || request.getMatch() != Binding.Match.MATCH_UNSPECIFIED) {
-                throw Reason.INVALID_ARGUMENT.because(
-                        "A " + type + " exchange does not look at headers. Leave headers and match out, or use a filter.");
+                throw Reason.INVALID_ARGUMENT.because("A " + type
+                        + " exchange does not look at headers. Leave headers and match out, or use a filter.");
             }
             return binding.build();
         }

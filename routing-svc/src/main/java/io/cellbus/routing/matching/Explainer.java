@@ -47,9 +47,13 @@ public final class Explainer {
 
     public Explanation from(long exchange) {
         Set<Route> matched = new LinkedHashSet<>();
-        Set<String> topics = walk.from(exchange, route -> {
- matched.add(route);
- return true; }, new Faults())
+        Set<String> topics = walk.from(
+                        exchange,
+                        route -> {
+                            matched.add(route);
+                            return true;
+                        },
+                        new Faults())
                 .keySet();
         Set<Long> reached = new LinkedHashSet<>(Set.of(exchange));
         List<BindingVerdict> verdicts = new ArrayList<>();
@@ -64,7 +68,8 @@ public final class Explainer {
         }
         List<Route> misses = reached.stream()
                 .flatMap(id -> topology.liveRoutesFrom(id).stream())
-                .filter(route -> !matched.contains(route) && visible.test(route.binding().getExchange()))
+                .filter(route ->
+                        !matched.contains(route) && visible.test(route.binding().getExchange()))
                 .toList();
         Set<String> named = verdicts.stream()
                 .filter(verdict -> verdict.getResult() != BindingVerdict.Result.FILTERED)
@@ -99,7 +104,9 @@ public final class Explainer {
             case DIRECT -> "The subject is \"" + route.binding().getPattern() + "\"";
             case TOPIC -> "The subject matches \"" + route.binding().getPattern() + "\"";
             case HEADERS ->
-                route.binding().getMatch() == Binding.Match.ANY ? "One of the headers matches" : "All the headers match";
+                route.binding().getMatch() == Binding.Match.ANY
+                        ? "One of the headers matches"
+                        : "All the headers match";
             default -> "The exchange is a FANOUT";
         };
     }
@@ -118,19 +125,18 @@ public final class Explainer {
 
     private BindingVerdict miss(Route route) {
         Binding binding = route.binding();
-        String why =
-                switch (route.exchangeType()) {
-                    case DIRECT -> "The subject is not \"" + binding.getPattern() + "\".";
-                    case TOPIC -> "The subject does not match \"" + binding.getPattern() + "\".";
-                    default ->
-                        "These headers are missing or differ: "
-                                + binding.getHeadersMap().entrySet().stream()
-                                        .filter(wanted ->
-                                                !wanted.getValue().equals(message.headers().get(wanted.getKey())))
-                                        .map(Map.Entry::getKey)
-                                        .toList()
-                                + ".";
-                };
+        String why = switch (route.exchangeType()) {
+            case DIRECT -> "The subject is not \"" + binding.getPattern() + "\".";
+            case TOPIC -> "The subject does not match \"" + binding.getPattern() + "\".";
+            default ->
+                "These headers are missing or differ: "
+                        + binding.getHeadersMap().entrySet().stream()
+                                .filter(wanted -> !wanted.getValue()
+                                        .equals(message.headers().get(wanted.getKey())))
+                                .map(Map.Entry::getKey)
+                                .toList()
+                        + ".";
+        };
         return verdict(route, BindingVerdict.Result.NO_MATCH, why);
     }
 
@@ -141,7 +147,9 @@ public final class Explainer {
                 .setExchange(binding.getExchange())
                 .setResult(result)
                 .setReason(reason);
-        return (binding.hasTopic() ? verdict.setTopic(binding.getTopic()) : verdict.setToExchange(binding.getToExchange()))
+        return (binding.hasTopic()
+                        ? verdict.setTopic(binding.getTopic())
+                        : verdict.setToExchange(binding.getToExchange()))
                 .build();
     }
 }

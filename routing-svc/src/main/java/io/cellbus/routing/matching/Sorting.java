@@ -3,8 +3,8 @@ package io.cellbus.routing.matching;
 import com.google.common.collect.Sets;
 import io.cellbus.api.Reason;
 import io.cellbus.expr.Faults;
-import io.cellbus.platform.relay.Rows;
 import io.cellbus.platform.relay.Copies;
+import io.cellbus.platform.relay.Rows;
 import io.cellbus.routing.topology.Route;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -33,9 +33,15 @@ public final class Sorting {
     /** Adds the walk's copies, and returns the rows, counted from its first, that have any. */
     public BitSet add(Walk walk, int firstRow, Faults faults) {
         List<Route> unchecked = new ArrayList<>();
-        Map<String, BitSet> reached = walk.from(exchange, route -> {
- if (met.add(route)) { unchecked.add(route); }
- return true; }, faults);
+        Map<String, BitSet> reached = walk.from(
+                exchange,
+                route -> {
+                    if (met.add(route)) {
+                        unchecked.add(route);
+                    }
+                    return true;
+                },
+                faults);
         for (Route route : unchecked) {
             Authority.Standing standing = authority.of(route);
             if (standing != Authority.Standing.OPEN) {

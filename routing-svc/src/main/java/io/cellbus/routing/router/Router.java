@@ -5,11 +5,11 @@ import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.stored.RouterNotes;
 import io.cellbus.expr.Faults;
 import io.cellbus.expr.MessageRows;
+import io.cellbus.platform.relay.Copies;
 import io.cellbus.platform.relay.Derivation;
 import io.cellbus.platform.relay.Records;
 import io.cellbus.platform.relay.Rows;
 import io.cellbus.platform.worker.ResourceWorkers;
-import io.cellbus.platform.relay.Copies;
 import io.cellbus.routing.matching.Authority;
 import io.cellbus.routing.matching.Sorting;
 import io.cellbus.routing.matching.Walk;
@@ -46,7 +46,9 @@ final class Router implements Derivation {
         }
         Topology topology = shared.topologies().atLeast(exchange.parent(), timeline.latest());
         Authority authority = Authority.of(
-                shared.principals(), exchange.workspace(), () -> shared.topologies().current(exchange.parent()));
+                shared.principals(),
+                exchange.workspace(),
+                () -> shared.topologies().current(exchange.parent()));
         Sorting sorting = new Sorting(exchange.id(), authority, copies);
         MessageRows scratch = new MessageRows();
         Faults faults = new Faults();

@@ -8,14 +8,14 @@ import io.cellbus.api.Texts;
 import io.cellbus.api.stored.StoredRoute;
 import io.cellbus.api.v1.Binding;
 import io.cellbus.api.v1.Exchange;
-import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.resource.Statement;
 import io.cellbus.routing.topology.Cut;
 import io.cellbus.routing.topology.Route;
 import io.cellbus.routing.topology.Topologies;
 import io.cellbus.routing.topology.Topology;
-import io.cellbus.platform.resource.Statement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,7 +29,9 @@ record BindingChange(Topology topology, long version, Resource<Exchange> exchang
     private static final int MAX_BYTES = 32 * Limits.MIB;
 
     void requireRoomFor(StoredRoute route, Optional<Route> replaced) {
-        long bytes = topology.liveBytes() + route.getSerializedSize() - replaced.map(Route::bytes).orElse(0);
+        long bytes = topology.liveBytes()
+                + route.getSerializedSize()
+                - replaced.map(Route::bytes).orElse(0);
         if ((replaced.isEmpty() && topology.liveRoutes() >= MAX_BINDINGS) || bytes > MAX_BYTES) {
             throw Reason.TOO_LARGE.because("A workspace has " + MAX_BINDINGS + " bindings at most, of "
                     + MAX_BYTES / Limits.MIB + " MiB in all. Delete some.");
@@ -42,8 +44,8 @@ record BindingChange(Topology topology, long version, Resource<Exchange> exchang
                 String rest = Stream.iterate(feeder, Objects::nonNull, Topology.Feeder::next)
                         .map(each -> caller.maySee(each.name()) ? each.name() : "?")
                         .collect(Collectors.joining(" -> "));
-                throw Reason.INVALID_ARGUMENT.because(
-                        "The binding would make a cycle: " + exchange.name() + " -> " + Texts.cut(rest, Limits.ERROR_CHARS) + ".");
+                throw Reason.INVALID_ARGUMENT.because("The binding would make a cycle: " + exchange.name() + " -> "
+                        + Texts.cut(rest, Limits.ERROR_CHARS) + ".");
             }
         }
     }
@@ -57,6 +59,7 @@ record BindingChange(Topology topology, long version, Resource<Exchange> exchang
                 .map(feeder -> inboxes.endOf(exchange.workspace(), feeder.name())
                         .map(end -> new Cut(feeder.id(), version + 1, end.incarnation(), end.offset())))
                 .toList()));
-        return binding -> List.of(Topologies.change(exchange.parent(), version, exchange.id(), binding.id(), route, cuts));
+        return binding ->
+                List.of(Topologies.change(exchange.parent(), version, exchange.id(), binding.id(), route, cuts));
     }
 }

@@ -72,7 +72,8 @@ final class BindingsApi implements Api {
             long workspace = await(catalog.workspace(request.getWorkspace())).id();
             StoredRoute.Builder route = StoredRoute.newBuilder().setPrincipal(caller.principal());
             if (!request.getFilter().isBlank()) {
-                route.setFilter(await(compiler.compile("filter", request.getFilter())).toByteString());
+                route.setFilter(
+                        await(compiler.compile("filter", request.getFilter())).toByteString());
             }
             if (request.hasTopic()) {
                 await(inboxes.endOfTopic(request.getWorkspace(), request.getTopic()));
@@ -90,10 +91,12 @@ final class BindingsApi implements Api {
         Binding spec = RoutingSpecs.complete(request, exchange.spec().getType());
         route.setBinding(spec.toByteString()).setExchangeType(exchange.spec().getTypeValue());
         if (spec.hasToExchange()) {
-            route.setToExchange(exchange(spec.getWorkspace(), spec.getToExchange()).id());
+            route.setToExchange(
+                    exchange(spec.getWorkspace(), spec.getToExchange()).id());
             change.requireNoCycleThrough(route.getToExchange(), caller);
         }
-        Optional<Resource<Binding>> known = await(catalog.store().find(Kinds.BINDING, spec.getWorkspace(), spec.getName()));
+        Optional<Resource<Binding>> known =
+                await(catalog.store().find(Kinds.BINDING, spec.getWorkspace(), spec.getName()));
         Optional<Route> replaced = known.flatMap(binding -> change.topology().liveRouteOf(binding.id()));
         if (replaced.filter(old -> old.binding().equals(spec) && old.principal().equals(caller.principal()))
                 .isPresent()) {
@@ -138,7 +141,9 @@ final class BindingsApi implements Api {
     private Future<BindingPage> list(Call call, ListRequest request) {
         return calls.run(routers -> {
             Page<Binding> page = await(catalog.page(
-                    Kinds.BINDING, request, binding -> call.caller().maySee(binding.spec().getExchange())));
+                    Kinds.BINDING,
+                    request,
+                    binding -> call.caller().maySee(binding.spec().getExchange())));
             return BindingPage.newBuilder()
                     .addAllBindings(describe(request.getWorkspace(), page.resources(), routers))
                     .setNextPageToken(page.nextToken())
@@ -147,7 +152,8 @@ final class BindingsApi implements Api {
     }
 
     private List<Binding> describe(String workspace, List<Resource<Binding>> bindings, Routers routers) {
-        Topology topology = routers.topologies().current(await(catalog.workspace(workspace)).id());
+        Topology topology =
+                routers.topologies().current(await(catalog.workspace(workspace)).id());
         Authority authority = Authority.of(principals, workspace, () -> topology);
         return bindings.stream()
                 .map(binding -> withStatus(
@@ -172,12 +178,18 @@ final class BindingsApi implements Api {
         return calls.run(routers -> {
             long workspace = await(catalog.workspace(request.getWorkspace())).id();
             return routers.topologies().edit(workspace, (topology, version) -> {
-                Resource<Binding> binding = await(catalog.get(Kinds.BINDING, request.getWorkspace(), request.getName()));
+                Resource<Binding> binding =
+                        await(catalog.get(Kinds.BINDING, request.getWorkspace(), request.getName()));
                 call.caller().require(Action.MANAGE, binding.spec().getExchange());
-                Resource<Exchange> exchange = exchange(binding.workspace(), binding.spec().getExchange());
+                Resource<Exchange> exchange =
+                        exchange(binding.workspace(), binding.spec().getExchange());
                 BindingChange change = new BindingChange(topology, version, exchange, inboxes);
                 await(catalog.store()
-                        .deleteWith(Kinds.BINDING, binding.workspace(), binding.name(), request.getEtag(),
+                        .deleteWith(
+                                Kinds.BINDING,
+                                binding.workspace(),
+                                binding.name(),
+                                request.getEtag(),
                                 change.to(StoredRoute.getDefaultInstance())));
                 return Empty.getDefaultInstance();
             });

@@ -23,9 +23,9 @@ import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.ListRequest;
 import io.cellbus.api.v1.Stored;
 import io.cellbus.api.v1.TopicMessage;
-import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.auth.Principals;
 import io.cellbus.platform.relay.Relays;
 import io.cellbus.platform.resource.Draft;
@@ -115,7 +115,8 @@ final class ExchangesApi implements Api {
 
     private Future<ExchangePage> list(Call call, ListRequest request) {
         return calls.run(routers -> {
-            Page<Exchange> page = await(catalog.page(Kinds.EXCHANGE, request, found -> call.caller().maySee(found.name())));
+            Page<Exchange> page = await(
+                    catalog.page(Kinds.EXCHANGE, request, found -> call.caller().maySee(found.name())));
             return ExchangePage.newBuilder()
                     .addAllExchanges(await(Futures.all(page.resources().stream()
                             .map(statuses(call, routers)::describe)
@@ -135,16 +136,26 @@ final class ExchangesApi implements Api {
         return calls.run(routers -> {
             long workspace = await(catalog.workspace(request.getWorkspace())).id();
             return routers.topologies().edit(workspace, (topology, version) -> {
-                Resource<Exchange> exchange = await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName()));
+                Resource<Exchange> exchange =
+                        await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName()));
                 Kinds.EXCHANGE.requireEtag(exchange, request.getEtag());
                 requireUnfed(exchange, topology, call.caller());
                 try {
                     drain(exchange, routers.relays());
                     await(inboxes.delete(exchange));
                     await(catalog.store()
-                            .deleteWith(Kinds.EXCHANGE, exchange.workspace(), exchange.name(), "", found -> List.of(
-                                    Topologies.change(
-                                            workspace, version, found.id(), 0, StoredRoute.getDefaultInstance(), List.of()))));
+                            .deleteWith(
+                                    Kinds.EXCHANGE,
+                                    exchange.workspace(),
+                                    exchange.name(),
+                                    "",
+                                    found -> List.of(Topologies.change(
+                                            workspace,
+                                            version,
+                                            found.id(),
+                                            0,
+                                            StoredRoute.getDefaultInstance(),
+                                            List.of()))));
                 } catch (CellbusException e) {
                     if (e.stored() == Stored.NO && e.reason() != Reason.NOT_FOUND) {
                         await(Failures.afterSaving(provide(exchange, routers.relays())));
@@ -160,8 +171,9 @@ final class ExchangesApi implements Api {
         List<Topology.Feeder> feeders = topology.feedersOf(exchange.id(), exchange.name());
         if (feeders.size() > 1) {
             String feeder = feeders.get(1).name();
-            throw Reason.WRONG_STATE.because((caller.maySee(feeder) ? "The exchange \"" + feeder + "\"" : "Another exchange")
-                    + " has a binding to this one. Delete that binding first.");
+            throw Reason.WRONG_STATE.because(
+                    (caller.maySee(feeder) ? "The exchange \"" + feeder + "\"" : "Another exchange")
+                            + " has a binding to this one. Delete that binding first.");
         }
     }
 
@@ -175,8 +187,8 @@ final class ExchangesApi implements Api {
                 return;
             }
             if (waited.elapsed().compareTo(DRAIN_TIME) > 0) {
-                throw Reason.WRONG_STATE.because("The exchange has yet to deliver up to " + lag + " messages. Its status"
-                        + " shows what they wait for. Delete it once its lag is 0.");
+                throw Reason.WRONG_STATE.because("The exchange has yet to deliver up to " + lag
+                        + " messages. Its status" + " shows what they wait for. Delete it once its lag is 0.");
             }
             Uninterruptibles.sleepUninterruptibly(DRAIN_POLL);
         }
@@ -186,9 +198,11 @@ final class ExchangesApi implements Api {
         call.caller().requireSight(request.getExchange());
         TopicMessage given = request.getMessage();
         boolean bare = given.getPayloadCase() == TopicMessage.PayloadCase.PAYLOAD_NOT_SET && !given.getTombstone();
-        Message message = TopicMessages.toMessage(bare ? given.toBuilder().setText("").build() : given);
+        Message message =
+                TopicMessages.toMessage(bare ? given.toBuilder().setText("").build() : given);
         return calls.run(routers -> {
-            Resource<Exchange> exchange = await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getExchange()));
+            Resource<Exchange> exchange =
+                    await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getExchange()));
             Topology topology = routers.topologies().current(exchange.parent());
             Authority authority = Authority.of(principals, exchange.workspace(), () -> topology);
             return new Explainer(topology, authority, call.caller()::maySee, message).from(exchange.id());

@@ -35,7 +35,11 @@ final class HeaderIndex implements RouteIndex {
             always.add(route);
         } else {
             required.put(route, headers);
-            all.put(Collections.min(headers, Comparator.comparingInt(header -> all.get(header).size())), route);
+            all.put(
+                    Collections.min(
+                            headers,
+                            Comparator.comparingInt(header -> all.get(header).size())),
+                    route);
         }
     }
 

@@ -30,12 +30,14 @@ public final class Route {
         this.exchange = exchange;
         this.exchangeType = Exchange.Type.forNumber(stored.getExchangeType());
         this.bytes = stored.getSerializedSize();
-        this.binding = Frames.decode(Binding.getDefaultInstance(), stored.getBinding().toByteArray());
+        this.binding =
+                Frames.decode(Binding.getDefaultInstance(), stored.getBinding().toByteArray());
         this.toExchange = stored.getToExchange();
         this.principal = stored.getPrincipal();
         this.filter = stored.getFilter().isEmpty()
                 ? null
-                : Condition.of(Frames.decode(Expression.getDefaultInstance(), stored.getFilter().toByteArray()));
+                : Condition.of(Frames.decode(
+                        Expression.getDefaultInstance(), stored.getFilter().toByteArray()));
     }
 
     public Binding binding() {

@@ -10,9 +10,9 @@ import io.cellbus.api.stored.StoredRoute;
 import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.platform.resource.Statement;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
-import io.cellbus.platform.resource.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
@@ -71,7 +71,9 @@ public final class Topologies {
                             row.getLong("removed"),
                             row.getLong("binding"),
                             row.getLong("exchange"),
-                            Frames.decode(StoredRoute.getDefaultInstance(), row.getBuffer("data").getBytes())))
+                            Frames.decode(
+                                    StoredRoute.getDefaultInstance(),
+                                    row.getBuffer("data").getBytes())))
                     .toList();
             topology.update(rows.getFirst().getLong("version"), rows.getFirst().getLong("pruned"), entries);
         }

@@ -80,7 +80,8 @@ public final class Topology {
             byAdded.put(route.added, route);
             byExchange.put(route.exchange, route);
             Exchange.Type type = route.exchangeType();
-            indexes.computeIfAbsent(route.exchange, first -> RouteIndex.of(type)).add(route);
+            indexes.computeIfAbsent(route.exchange, first -> RouteIndex.of(type))
+                    .add(route);
             liveBytes += route.bytes();
             if (entry.removed() == null) {
                 liveByBinding.put(route.bindingId, route);

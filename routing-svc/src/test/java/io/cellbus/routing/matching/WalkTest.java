@@ -35,7 +35,11 @@ import net.jqwik.api.Property;
 /** Walks through changing topologies, beside a matcher that tries every binding on every message. */
 class WalkTest {
     private static final List<Exchange.Type> TYPES = List.of(
-            Exchange.Type.TOPIC, Exchange.Type.HEADERS, Exchange.Type.FANOUT, Exchange.Type.DIRECT, Exchange.Type.TOPIC);
+            Exchange.Type.TOPIC,
+            Exchange.Type.HEADERS,
+            Exchange.Type.FANOUT,
+            Exchange.Type.DIRECT,
+            Exchange.Type.TOPIC);
     private static final int BOUNDS = 4;
     private static final List<ByteString> FILTERS = IntStream.range(0, BOUNDS)
             .mapToObj(bound -> SqlConditions.compile("payload.n >= " + bound).toByteString())
@@ -44,29 +48,35 @@ class WalkTest {
     /** Exchanges are numbered from 1, and lead only to higher ones. A bound of -1 is no filter. */
     private record Rule(long id, long added, int exchange, Binding binding, int toExchange, int bound) {
         Topology.Entry entry(Long removed) {
-            return new Topology.Entry(added, removed, id, exchange, StoredRoute.newBuilder()
-                    .setBinding(binding.toByteString())
-                    .setExchangeType(TYPES.get(exchange - 1).getNumber())
-                    .setToExchange(toExchange)
-                    .setFilter(bound < 0 ? ByteString.EMPTY : FILTERS.get(bound))
-                    .build());
+            return new Topology.Entry(
+                    added,
+                    removed,
+                    id,
+                    exchange,
+                    StoredRoute.newBuilder()
+                            .setBinding(binding.toByteString())
+                            .setExchangeType(TYPES.get(exchange - 1).getNumber())
+                            .setToExchange(toExchange)
+                            .setFilter(bound < 0 ? ByteString.EMPTY : FILTERS.get(bound))
+                            .build());
         }
 
         boolean passes(Message message) {
             String subject = Objects.requireNonNullElse(message.subject(), "");
             Set<Map.Entry<String, String>> wanted = binding.getHeadersMap().entrySet();
-            boolean matches =
-                    switch (TYPES.get(exchange - 1)) {
-                        case DIRECT -> subject.equals(binding.getPattern());
-                        case TOPIC -> matches(words(binding.getPattern()), words(subject));
-                        case HEADERS ->
-                            binding.getMatch() == Binding.Match.ANY
-                                    ? !Collections.disjoint(wanted, message.headers().entrySet())
-                                    : message.headers().entrySet().containsAll(wanted);
-                        default -> true;
-                    };
+            boolean matches = switch (TYPES.get(exchange - 1)) {
+                case DIRECT -> subject.equals(binding.getPattern());
+                case TOPIC -> matches(words(binding.getPattern()), words(subject));
+                case HEADERS ->
+                    binding.getMatch() == Binding.Match.ANY
+                            ? !Collections.disjoint(wanted, message.headers().entrySet())
+                            : message.headers().entrySet().containsAll(wanted);
+                default -> true;
+            };
             return matches
-                    && (bound < 0 || (message.form() == Form.JSON && message.payloadText().charAt(5) - '0' >= bound));
+                    && (bound < 0
+                            || (message.form() == Form.JSON
+                                    && message.payloadText().charAt(5) - '0' >= bound));
         }
 
         private static List<String> words(String text) {
@@ -91,7 +101,8 @@ class WalkTest {
     @Property(tries = 100, seed = "4")
     void everyVersionThatIsKeptRoutesAsBruteForceDoes(@ForAll long seed) {
         Random random = new Random(seed);
-        List<Message> messages = Stream.generate(() -> message(random)).limit(40).toList();
+        List<Message> messages =
+                Stream.generate(() -> message(random)).limit(40).toList();
         Topology topology = new Topology();
         List<Map<Long, Rule>> versions = new ArrayList<>(List.of(Map.of()));
         Map<Rule, Long> removals = new HashMap<>();
@@ -118,7 +129,8 @@ class WalkTest {
         }
     }
 
-    private static List<Topology.Entry> changesSince(long known, long pruned, List<Rule> rules, Map<Rule, Long> removals) {
+    private static List<Topology.Entry> changesSince(
+            long known, long pruned, List<Rule> rules, Map<Rule, Long> removals) {
         return rules.stream()
                 .filter(rule -> removals.getOrDefault(rule, Long.MAX_VALUE) > pruned)
                 .filter(rule -> pruned > known || removals.getOrDefault(rule, rule.added()) > known)
@@ -166,7 +178,8 @@ class WalkTest {
     }
 
     private static Message message(Random random) {
-        Message message = random.nextInt(8) == 0 ? Message.text("plain") : Message.json("{\"n\":" + random.nextInt(BOUNDS) + "}");
+        Message message =
+                random.nextInt(8) == 0 ? Message.text("plain") : Message.json("{\"n\":" + random.nextInt(BOUNDS) + "}");
         return (random.nextInt(8) == 0 ? message : message.withSubject(dotted(random, "a", "b", "")))
                 .withHeaders(headers(random));
     }

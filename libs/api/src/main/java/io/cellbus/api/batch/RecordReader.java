@@ -130,7 +130,9 @@ public final class RecordReader {
     /** As {@link Partitioner} has it for the message. */
     public int partitionAmong(int partitions) {
         Field hashed = has(Field.KEY) ? Field.KEY : identity();
-        return has(hashed) ? Partitioner.partitionOf(array, start(hashed), length(hashed), partitions) : Partitioner.ANY;
+        return has(hashed)
+                ? Partitioner.partitionOf(array, start(hashed), length(hashed), partitions)
+                : Partitioner.ANY;
     }
 
     public boolean isTombstone() {

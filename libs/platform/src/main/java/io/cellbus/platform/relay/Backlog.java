@@ -55,7 +55,8 @@ final class Backlog {
         if (round != null) {
             stored.setRound(round);
         }
-        settled.asRanges().forEach(range -> stored.addSettled(range.lowerEndpoint()).addSettled(range.upperEndpoint()));
+        settled.asRanges()
+                .forEach(range -> stored.addSettled(range.lowerEndpoint()).addSettled(range.upperEndpoint()));
         refused.asMapOfRanges()
                 .forEach((range, error) -> stored.addRefusedBuilder()
                         .setStart(range.lowerEndpoint())

@@ -2,9 +2,9 @@ package io.cellbus.platform.relay;
 
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
-import io.cellbus.api.Message;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
@@ -117,7 +117,7 @@ final class Courier {
             return Future.failedFuture(failure);
         }
         return bus.restore(topic)
-                .transform(restored -> Future.failedFuture(
-                        Reason.UNAVAILABLE.because("The topic \"" + topic + "\" was deleted, and is being made again.")));
+                .transform(restored -> Future.failedFuture(Reason.UNAVAILABLE.because(
+                        "The topic \"" + topic + "\" was deleted, and is being made again.")));
     }
 }

@@ -70,9 +70,11 @@ final class PubSubLink {
 
             @Override
             public Future<?> append(BatchAppend.Builder append) {
-                return explained(Futures.on(context, () -> channelsByWorkspace
-                        .computeIfAbsent(workspace, name -> new AppendChannel(writing, name))
-                        .append(append)));
+                return explained(Futures.on(
+                        context,
+                        () -> channelsByWorkspace
+                                .computeIfAbsent(workspace, name -> new AppendChannel(writing, name))
+                                .append(append)));
             }
 
             @Override

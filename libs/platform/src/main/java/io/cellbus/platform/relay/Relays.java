@@ -70,7 +70,8 @@ public final class Relays {
     private static RelayState latest(Journal.History history) {
         return history.entries().isEmpty()
                 ? RelayState.getDefaultInstance()
-                : Frames.decode(RelayState.getDefaultInstance(), history.entries().getLast());
+                : Frames.decode(
+                        RelayState.getDefaultInstance(), history.entries().getLast());
     }
 
     private void run(ResourceWorkers.Assignment resource, Future<Void> stop) throws InterruptedException {
@@ -87,7 +88,8 @@ public final class Relays {
             stop.onSuccess(now -> relay.wake());
             relay.run(stop::isComplete);
         } catch (RuntimeException e) {
-            recorder.note(e instanceof CellbusException ? e.getMessage() : "It failed; the server's log has the cause.");
+            recorder.note(
+                    e instanceof CellbusException ? e.getMessage() : "It failed; the server's log has the cause.");
             throw e;
         }
     }

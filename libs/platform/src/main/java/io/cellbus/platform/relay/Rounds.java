@@ -28,7 +28,6 @@ final class Rounds {
     private final Map<String, Integer> partitions = new HashMap<>();
 
     private final Queue<Answered> answered = new ConcurrentLinkedQueue<>();
-    
 
     Rounds(Ledger ledger, Courier courier, String deadLetterTopic, LongSupplier nanos, Runnable wake) {
         this.ledger = ledger;

@@ -66,7 +66,8 @@ final class Tap {
         take(fetched, atLeast, limit, records);
         while (records.end() < atLeast) {
             if (records.end() >= knownEnd) {
-                throw Reason.LOG_DIVERGED.because("The input ends before offset " + atLeast + ", which was read before.");
+                throw Reason.LOG_DIVERGED.because(
+                        "The input ends before offset " + atLeast + ", which was read before.");
             }
             take(Futures.await(bus.fetch(request(records.end(), STEP_BYTES))), atLeast, limit, records);
         }

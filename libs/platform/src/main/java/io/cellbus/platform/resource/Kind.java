@@ -16,7 +16,6 @@ public record Kind<T extends Message>(String name, T prototype) {
         return Reason.NOT_FOUND.because("There is no " + name + " \"" + resource + "\".");
     }
 
-
     /** An empty etag asks for nothing. */
     public void requireEtag(@Nullable Resource<?> current, String etag) {
         if (!etag.isEmpty() && (current == null || !current.etag().equals(etag))) {
@@ -24,5 +23,4 @@ public record Kind<T extends Message>(String name, T prototype) {
                     "The " + name + " has changed or gone since that etag. Get it again, or leave the etag out.");
         }
     }
-
 }

@@ -146,13 +146,20 @@ public final class ResourceStore<R extends ResourceRow> {
 
     /** First runs statements about the resource, in the same transaction. */
     public <T extends Message> Future<Void> deleteWith(
-            Kind<T> kind, String workspace, String name, String etag, Function<Resource<T>, List<Statement>> alongside) {
+            Kind<T> kind,
+            String workspace,
+            String name,
+            String etag,
+            Function<Resource<T>, List<Statement>> alongside) {
         Names.requirePossible(kind.name(), name);
         return write(session -> locked(session, kind, workspace, name, etag).chain(row -> {
                     if (row == null) {
                         throw kind.notFound(name);
                     }
-                    return execute(session, alongside.apply(row.as(kind))).chain(() -> session.remove(row)).call(session::flush).chain(() -> countChange(session));
+                    return execute(session, alongside.apply(row.as(kind)))
+                            .chain(() -> session.remove(row))
+                            .call(session::flush)
+                            .chain(() -> countChange(session));
                 }))
                 .onSuccess(deleted -> changed.run());
     }

@@ -45,7 +45,8 @@ final class EmbeddedMessages {
                     Region payload = ProtoJson.rawValue(parser, json);
                     quoted.write(body, copied, payload.start() - copied);
                     quoted.write('"');
-                    quoted.writeBytes(JsonStringEncoder.getInstance().quoteAsUTF8(payload.toByteString().toStringUtf8()));
+                    quoted.writeBytes(JsonStringEncoder.getInstance()
+                            .quoteAsUTF8(payload.toByteString().toStringUtf8()));
                     quoted.write('"');
                     copied = payload.end();
                 }
@@ -58,7 +59,8 @@ final class EmbeddedMessages {
     }
 
     private static boolean isPayload(JsonStreamContext message, Set<String> fields) {
-        JsonStreamContext holder = message.getParent().inArray() ? message.getParent().getParent() : message.getParent();
+        JsonStreamContext holder =
+                message.getParent().inArray() ? message.getParent().getParent() : message.getParent();
         return "json".equals(message.getCurrentName())
                 && holder.getNestingDepth() == 1
                 && fields.contains(holder.getCurrentName());

@@ -82,7 +82,8 @@ public final class ResourceWorkers {
             return;
         }
         scanning = true;
-        session.query(session.sql("""
+        session.query(
+                        session.sql("""
                         WITH untended AS (
                             SELECT r.id, r.workspace, r.name, r.parent, l.holder
                             FROM $schema.resource r LEFT JOIN $schema.lease l ON l.resource = r.id
@@ -90,7 +91,8 @@ public final class ResourceWorkers {
                                 (SELECT h.id FROM $schema.holder h WHERE $schema.is_alive(h))))
                         SELECT * FROM untended WHERE holder IS DISTINCT FROM $2
                             OR (SELECT count(*) FROM untended WHERE holder = $2) <> $3
-                        """), Tuple.of(kind, session.id(), leases.allOwned().size()))
+                        """),
+                        Tuple.of(kind, session.id(), leases.allOwned().size()))
                 .compose(rows -> {
                     Iterator<Row> next = rows.iterator();
                     return Futures.repeatWhile(next::hasNext, () -> {
@@ -111,7 +113,7 @@ public final class ResourceWorkers {
 
     private final class Run implements Leases.Owned {
         private final Assignment assignment;
-        
+
         private final CountDownLatch stopped = new CountDownLatch(1);
         private volatile Promise<Void> attempt = Promise.promise();
         private boolean started;
@@ -149,7 +151,8 @@ public final class ResourceWorkers {
                     report(e, failuresInARow);
                 }
                 var _ = Uninterruptibles.awaitUninterruptibly(
-                        stopped, Duration.ofMillis(FIRST_REST_MILLIS << Math.min(failuresInARow, MAX_BACKOFF_DOUBLINGS)));
+                        stopped,
+                        Duration.ofMillis(FIRST_REST_MILLIS << Math.min(failuresInARow, MAX_BACKOFF_DOUBLINGS)));
             }
         }
 

@@ -2,8 +2,8 @@ package io.cellbus.platform.relay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.cellbus.api.Message;
 import io.cellbus.api.CellbusException;
+import io.cellbus.api.Message;
 import io.cellbus.api.Partitioner;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.Batch;
@@ -152,7 +152,8 @@ final class ModelBus implements Bus {
             return Future.failedFuture(new CellbusException(refusal.get().build()));
         }
         for (Message message : messages) {
-            assertThat(Partitioner.partitionOf(message, target.partitions)).isIn(Partitioner.ANY, append.getPartition());
+            assertThat(Partitioner.partitionOf(message, target.partitions))
+                    .isIn(Partitioner.ANY, append.getPartition());
         }
         target.stored.addAll(messages);
         target.lastStored.put(key, producer);

@@ -167,19 +167,24 @@ class RelayTest {
 
         for (int divisor : DIVISORS) {
             String topic = "t" + divisor;
-            assertThat(Stream.concat(world.offsetsIn(topic).stream(), world.deadFor(topic).stream()).sorted())
+            assertThat(Stream.concat(world.offsetsIn(topic).stream(), world.deadFor(topic).stream())
+                            .sorted())
                     .containsExactlyElementsOf(world.owedTo(divisor));
             world.bus.topic(topic).stored.stream()
                     .filter(message -> message.key() != null)
-                    .collect(Collectors.groupingBy(Message::key, Collectors.mapping(RelayTest::offsetOf, Collectors.toList())))
+                    .collect(Collectors.groupingBy(
+                            Message::key, Collectors.mapping(RelayTest::offsetOf, Collectors.toList())))
                     .values()
                     .forEach(offsets -> assertThat(offsets).isSorted());
         }
         assertThat(world.recorded.getBacklogsList()).isEmpty();
         assertThat(world.bus.released).isEqualTo(world.bus.input.size());
-        assertThat(world.recorded.getDeadLettered()).isEqualTo(world.offsetsIn(ModelBus.DEAD).size());
+        assertThat(world.recorded.getDeadLettered())
+                .isEqualTo(world.offsetsIn(ModelBus.DEAD).size());
         assertThat(world.recorded.getDelivered())
-                .isEqualTo(DIVISORS.stream().mapToInt(divisor -> world.offsetsIn("t" + divisor).size()).sum());
+                .isEqualTo(DIVISORS.stream()
+                        .mapToInt(divisor -> world.offsetsIn("t" + divisor).size())
+                        .sum());
     }
 
     @Test
