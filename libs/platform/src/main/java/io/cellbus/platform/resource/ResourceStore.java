@@ -64,18 +64,8 @@ public final class ResourceStore<R extends ResourceRow> {
 
     /** In name order. */
     public <T extends Message> Future<List<Resource<T>>> list(Kind<T> kind, String workspace, String after, int limit) {
-        return listWhere("workspace", workspace, kind, after, limit);
-    }
-
-    /** What belongs to one resource, in name order. */
-    public <T extends Message> Future<List<Resource<T>>> listUnder(Kind<T> kind, long parent, String after, int limit) {
-        return listWhere("parent", parent, kind, after, limit);
-    }
-
-    private <T extends Message> Future<List<Resource<T>>> listWhere(
-            String field, Object value, Kind<T> kind, String after, int limit) {
-        String condition = field + " = ?1 and kind = ?2 and name > ?3 order by name";
-        return read(session -> where(session, condition, value, kind.name(), after)
+        String condition = "workspace = ?1 and kind = ?2 and name > ?3 order by name";
+        return read(session -> where(session, condition, workspace, kind.name(), after)
                         .setMaxResults(limit)
                         .getResultList())
                 .map(rows -> rows.stream().map(row -> row.as(kind)).toList());
