@@ -36,7 +36,8 @@ final class MessageText extends Computation {
     }
 
     static Operation header(String name) {
-        return RowFunction.of(Term.Type.TEXT, MessageText::findHeader, new MessageText(Field.HEADERS), Constant.of(name));
+        return RowFunction.of(
+                Term.Type.TEXT, MessageText::findHeader, new MessageText(Field.HEADERS), Constant.of(name));
     }
 
     @Override

@@ -57,6 +57,13 @@ class ExpressionLimitsTest {
     }
 
     @Test
+    void theLargestPatternsCanAllReadAWholePayload() {
+        String both = "OR(REGEXP_LIKE($, 'a{990}'), REGEXP_LIKE($, 'b{990}'))";
+
+        assertThat(Trials.run(both, "\"" + "x".repeat(100_000) + "\"")).isEqualTo("FALSE");
+    }
+
+    @Test
     void textThatIsNoLongerNeededDoesNotCountAgainstARow() {
         String payload = "{\"s\":\"" + "X".repeat(100_000) + "\"}";
         String tests = "IN(LOWER($.s), 'a', 'b'), ".repeat(30);

@@ -133,7 +133,12 @@ final class Reference {
             case GREATER -> compare(terms, order -> order > 0);
             case GREATER_OR_EQUAL -> compare(terms, order -> order >= 0);
             case IN ->
-                map(BigDecimal.class, first, value -> terms.stream().skip(1).anyMatch(member -> value.compareTo((BigDecimal) value(member)) == 0));
+                map(
+                        BigDecimal.class,
+                        first,
+                        value -> terms.stream()
+                                .skip(1)
+                                .anyMatch(member -> value.compareTo((BigDecimal) value(member)) == 0));
             case ADD -> arithmetic(terms, BigDecimal::add);
             case SUBTRACT -> arithmetic(terms, BigDecimal::subtract);
             case MULTIPLY -> arithmetic(terms, BigDecimal::multiply);
@@ -143,8 +148,7 @@ final class Reference {
             case TRUNCATE -> round(first, RoundingMode.DOWN);
             case FLOOR -> round(first, RoundingMode.FLOOR);
             case CEIL -> round(first, RoundingMode.CEILING);
-            case CARDINALITY ->
-                map(List.class, first, elements -> new BigDecimal(elements.size()));
+            case CARDINALITY -> map(List.class, first, elements -> new BigDecimal(elements.size()));
             default -> throw new AssertionError(function);
         };
     }

@@ -19,8 +19,10 @@ final class ArrayFunctions {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case ELEMENT -> arguments.apply(Term.Type.JSON, ofArray(ArrayFunctions::element), Term.Type.JSON, Term.Type.INTEGER);
-            case CARDINALITY -> arguments.apply(Term.Type.INTEGER, ofArray(ArrayFunctions::cardinality), Term.Type.JSON);
+            case ELEMENT ->
+                arguments.apply(Term.Type.JSON, ofArray(ArrayFunctions::element), Term.Type.JSON, Term.Type.INTEGER);
+            case CARDINALITY ->
+                arguments.apply(Term.Type.INTEGER, ofArray(ArrayFunctions::cardinality), Term.Type.JSON);
             default -> {
                 Term.Type sought = arguments.requireCount(2, 2).type(1);
                 if (Conversions.isTime(sought) || Conversions.isInterval(sought)) {

@@ -137,7 +137,8 @@ public final class Conversions {
             case DOUBLE -> Casts::toDouble;
             case TEXT -> Casts::toText;
             case DATE -> spelled ? Casts::toDate : null;
-            case TIMESTAMP -> spelled || from == Term.Type.INTEGER || from == Term.Type.DECIMAL ? Casts::toTimestamp : null;
+            case TIMESTAMP ->
+                spelled || from == Term.Type.INTEGER || from == Term.Type.DECIMAL ? Casts::toTimestamp : null;
             case JSON -> spelled ? Casts::toJson : null;
             default -> null;
         };

@@ -17,7 +17,8 @@ final class LogicFunctions {
             case AND -> Junction.and(arguments.requireAtLeast(1).allAs(Term.Type.BOOLEAN));
             case OR -> Junction.or(arguments.requireAtLeast(1).allAs(Term.Type.BOOLEAN));
             case NOT ->
-                arguments.apply(Term.Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == Kind.FALSE), Term.Type.BOOLEAN);
+                arguments.apply(
+                        Term.Type.BOOLEAN, call -> call.giveBoolean(call.kind(0) == Kind.FALSE), Term.Type.BOOLEAN);
             case IS_NULL -> hasKind(arguments.requireCount(1, 1).get(0), Kind.NULL);
             case IS_TRUE -> hasKind(arguments.requireCount(1, 1).as(0, Term.Type.BOOLEAN), Kind.TRUE);
             case IS_FALSE -> hasKind(arguments.requireCount(1, 1).as(0, Term.Type.BOOLEAN), Kind.FALSE);
@@ -38,7 +39,8 @@ final class LogicFunctions {
             conditions[i] = arguments.as(2 * i, Term.Type.BOOLEAN);
             results.add(arguments.get(2 * i + 1));
         }
-        results.add(arguments.count() % 2 == 1 ? arguments.all().getLast() : Constant.nullOf(Term.Type.TYPE_UNSPECIFIED));
+        results.add(
+                arguments.count() % 2 == 1 ? arguments.all().getLast() : Constant.nullOf(Term.Type.TYPE_UNSPECIFIED));
         Term.Type type = arguments.commonType(results);
         return new Choice(
                 conditions,

@@ -42,7 +42,9 @@ final class Narrowing extends Operation {
                 out.copy(row, in, row);
             } else {
                 out.setNull(row);
-                frame.mark(row, in.kind(row) == Kind.HUGE && type() == Term.Type.DECIMAL ? Fault.FAILED : Fault.WRONG_TYPE);
+                frame.mark(
+                        row,
+                        in.kind(row) == Kind.HUGE && type() == Term.Type.DECIMAL ? Fault.FAILED : Fault.WRONG_TYPE);
             }
         }
         return out;

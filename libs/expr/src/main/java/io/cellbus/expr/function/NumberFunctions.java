@@ -29,7 +29,9 @@ final class NumberFunctions {
             case FLOOR -> unary(arguments, call -> round(call, 0, RoundingMode.FLOOR), Math::floor);
             case CEIL -> unary(arguments, call -> round(call, 0, RoundingMode.CEILING), Math::ceil);
             default ->
-                toPlaces(arguments.withDefault(2, Constant.of(Term.Type.INTEGER, 0)).requireCount(2, 2));
+                toPlaces(arguments
+                        .withDefault(2, Constant.of(Term.Type.INTEGER, 0))
+                        .requireCount(2, 2));
         };
     }
 
@@ -37,7 +39,8 @@ final class NumberFunctions {
     static Operation ofDoubles(Arguments arguments) {
         return switch (arguments.function()) {
             case POWER -> arguments.apply(Term.Type.DOUBLE, ofTwo(StrictMath::pow), Term.Type.DOUBLE, Term.Type.DOUBLE);
-            case ATAN2 -> arguments.apply(Term.Type.DOUBLE, ofTwo(StrictMath::atan2), Term.Type.DOUBLE, Term.Type.DOUBLE);
+            case ATAN2 ->
+                arguments.apply(Term.Type.DOUBLE, ofTwo(StrictMath::atan2), Term.Type.DOUBLE, Term.Type.DOUBLE);
             default -> arguments.apply(Term.Type.DOUBLE, ofOne(operator(arguments.function())), Term.Type.DOUBLE);
         };
     }

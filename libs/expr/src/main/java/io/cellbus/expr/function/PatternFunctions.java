@@ -9,6 +9,9 @@ import io.cellbus.expr.vector.RowFunction;
 
 /** LIKE, SIMILAR TO and regular expressions, for one expression, whose patterns share a limit of size. */
 final class PatternFunctions {
+    /** A class of any length is one part. */
+    private static final int MAX_SOURCE_CHARS = 10_000;
+
     private long totalSize;
 
     Operation build(Arguments arguments) {
@@ -17,14 +20,18 @@ final class PatternFunctions {
         return switch (arguments.function()) {
             case LIKE, ILIKE -> like(text, pattern, escape(arguments), arguments.function() == Term.Function.ILIKE);
             case SIMILAR ->
-                RowFunction.of(Term.Type.BOOLEAN, regex(SimilarSyntax.toRe2(pattern, escape(arguments)))::matches, text);
-            case REGEXP_LIKE -> arguments.apply(Term.Type.BOOLEAN, regex(pattern)::finds, Term.Type.TEXT, Term.Type.TEXT);
+                RowFunction.of(
+                        Term.Type.BOOLEAN, regex(SimilarSyntax.toRe2(pattern, escape(arguments)))::matches, text);
+            case REGEXP_LIKE ->
+                arguments.apply(Term.Type.BOOLEAN, regex(pattern)::finds, Term.Type.TEXT, Term.Type.TEXT);
             case REGEXP_EXTRACT -> {
                 Regex regex = regex(pattern);
                 int group = regex.requireGroup(
                         arguments.count() == 2
                                 ? 0
-                                : arguments.constant(2, Term.Type.INTEGER, "group").getLong(0));
+                                : arguments
+                                        .constant(2, Term.Type.INTEGER, "group")
+                                        .getLong(0));
                 yield RowFunction.of(Term.Type.TEXT, call -> regex.extract(call, group), text);
             }
             default -> {
@@ -34,8 +41,8 @@ final class PatternFunctions {
         };
     }
 
-    private Operation like(Operation text, String pattern, int escape, boolean anyCase) {
-        count(pattern.length());
+    private static Operation like(Operation text, String pattern, int escape, boolean anyCase) {
+        requireSize(pattern.length());
         Operation subject = anyCase ? RowFunction.of(Term.Type.TEXT, LetterCase.FOLDED, text) : text;
         return RowFunction.of(Term.Type.BOOLEAN, new LikePattern(pattern, escape, anyCase), subject);
     }
@@ -52,23 +59,23 @@ final class PatternFunctions {
     }
 
     private Regex regex(String source) {
-        if (source.length() > ExpressionLimits.ALL_PATTERNS_SIZE) {
-            count(source.length());
+        if (source.length() > MAX_SOURCE_CHARS) {
+            throw Reason.INVALID_ARGUMENT.because("The pattern is longer than " + MAX_SOURCE_CHARS + " characters.");
         }
         long size = PatternTokens.expandedSize(source, ExpressionLimits.PATTERN_SIZE);
-        count(size);
-        return new Regex(source, size);
-    }
-
-    private void count(long size) {
-        if (size > ExpressionLimits.PATTERN_SIZE) {
-            throw Reason.INVALID_ARGUMENT.because("The pattern has more than " + ExpressionLimits.PATTERN_SIZE
-                    + " parts, with its repeats written out.");
-        }
+        requireSize(size);
         totalSize += size;
         if (totalSize > ExpressionLimits.ALL_PATTERNS_SIZE) {
             throw Reason.INVALID_ARGUMENT.because(
-                    "The patterns have more than " + ExpressionLimits.ALL_PATTERNS_SIZE + " parts in all.");
+                    "The regular expressions have more than " + ExpressionLimits.ALL_PATTERNS_SIZE + " parts in all.");
+        }
+        return new Regex(source, size);
+    }
+
+    private static void requireSize(long size) {
+        if (size > ExpressionLimits.PATTERN_SIZE) {
+            throw Reason.INVALID_ARGUMENT.because("The pattern has more than " + ExpressionLimits.PATTERN_SIZE
+                    + " parts, with its repeats written out.");
         }
     }
 }

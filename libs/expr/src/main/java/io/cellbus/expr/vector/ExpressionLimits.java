@@ -12,7 +12,8 @@ public final class ExpressionLimits {
     /** With each counted repeat written out. */
     public static final int PATTERN_SIZE = 1_000;
 
-    public static final int ALL_PATTERNS_SIZE = 10_000;
+    /** Of the regular expressions. A row can afford to run them all over its every byte. */
+    public static final int ALL_PATTERNS_SIZE = 2_000;
 
     /** On either side of a decimal's point. */
     public static final int DIGITS = 400;
@@ -26,6 +27,6 @@ public final class ExpressionLimits {
 
     /** A step is a byte of computed text, or one part of a pattern tried on one character. */
     static long steps(int rowBytes) {
-        return Math.min(256 * 1024 + 1024L * rowBytes, 1 << 29);
+        return Math.min(256 * 1024 + 2048L * rowBytes, 1 << 29);
     }
 }
