@@ -38,7 +38,7 @@ public final class Conversions {
     }
 
     /** The type that both convert to unasked, or null. */
-    static @Nullable Term.Type common(Term.Type left, Term.Type right) {
+    static Term.@Nullable Type common(Term.Type left, Term.Type right) {
         if (left == right || right == Term.Type.TYPE_UNSPECIFIED) {
             return left;
         }

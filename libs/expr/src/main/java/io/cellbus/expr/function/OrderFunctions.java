@@ -48,7 +48,7 @@ final class OrderFunctions {
                 .toArray(Operation[]::new);
     }
 
-    private static @Nullable Term.Type comparedAs(Term.Type left, Term.Type right) {
+    private static Term.@Nullable Type comparedAs(Term.Type left, Term.Type right) {
         Term.Type common = Conversions.common(left, right);
         if (common == null && (left == Term.Type.TEXT || right == Term.Type.TEXT)) {
             // Text may spell whatever JSON may hold.
