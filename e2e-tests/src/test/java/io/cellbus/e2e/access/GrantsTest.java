@@ -25,6 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A token reaches what its grants name, and cannot widen them. */
 class GrantsTest extends SharedCellTest {
+    private static final Map<String, ?> ONE_MESSAGE = Map.of("messages", List.of(text("a")));
+
     @BeforeEach
     void createTopics() {
         api.createTopic("orders.eu", 1);
@@ -97,6 +99,50 @@ class GrantsTest extends SharedCellTest {
                 holder.get("/topics/payroll"),
                 holder.get("/subscriptions/salaries"),
                 holder.call("salaries", "pull", Map.of()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PUBLISH", "CONSUME", "MANAGE"})
+    void anActionAllowsItsCallsOnAnExchangeAlone(String action) {
+        api.createExchangeInto("orders.in", "orders.eu");
+        Caller holder = api.granted("orders.*", action);
+
+        allowedIf(
+                true,
+                holder.get("/exchanges/orders.in"),
+                holder.get("/bindings/orders.in"),
+                holder.post("/exchanges/orders.in/explain", "{}"));
+        allowedIf(action.equals("PUBLISH"), holder.post("/exchanges/orders.in/messages", ONE_MESSAGE));
+        allowedIf(action.equals("CONSUME"), holder.get("/topics/orders.in:exchange:unroutable/messages"));
+        allowedIf(false, holder.put("/bindings/b", Map.of("exchange", "orders.in", "topic", "orders.eu")));
+        allowedIf(
+                action.equals("MANAGE"),
+                holder.put("/exchanges/orders.new", "{}"),
+                holder.delete("/bindings/orders.in"),
+                holder.delete("/exchanges/orders.in"));
+    }
+
+    @Test
+    void anotherExchangeAndItsBindingsAreOutOfReach() {
+        api.createExchangeInto("orders.in", "orders.eu");
+        api.createExchangeInto("staff", "payroll");
+        Caller holder = api.granted("orders.*", "PUBLISH", "CONSUME", "MANAGE");
+
+        assertThat(ok(holder.get("/exchanges")).findValuesAsText("name")).containsExactly("orders.in");
+        assertThat(ok(holder.get("/bindings")).findValuesAsText("name")).containsExactly("orders.in");
+        allowedIf(
+                false,
+                holder.get("/exchanges/staff"),
+                holder.get("/bindings/staff"),
+                holder.post("/exchanges/staff/explain", "{}"),
+                holder.post("/exchanges/staff/messages", ONE_MESSAGE),
+                holder.get("/topics/staff:exchange:inbox/messages"),
+                holder.put("/bindings/tap", Map.of("exchange", "staff", "topic", "orders.eu")),
+                holder.put("/bindings/feed", Map.of("exchange", "orders.in", "toExchange", "staff")),
+                holder.put("/bindings/staff", Map.of("exchange", "orders.in", "topic", "orders.eu")),
+                holder.delete("/bindings/staff"),
+                holder.delete("/exchanges/staff"));
+        assertThat(ok(api.get("/bindings/staff")).path("topic").asText()).isEqualTo("payroll");
     }
 
     @Test

@@ -40,7 +40,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** No call crosses a workspace. Two of them each have a topic, a subscription and a token named "x". */
+/** No call crosses a workspace. Two of them each have a resource of each kind named "x". */
 class IsolationTest extends SharedCellTest {
     private Caller other;
 
@@ -50,6 +50,7 @@ class IsolationTest extends SharedCellTest {
         for (Caller caller : List.of(api, other)) {
             caller.createTopic("x", 1);
             caller.subscribe("x", "x", Map.of());
+            caller.createExchangeInto("x", "x");
             ok(caller.put("/tokens/x", Map.of("grants", List.of(grant("x", "CONSUME")))));
             assertThat(caller.publish("x", List.of(identified("same-id", caller.workspace()))))
                     .containsExactly(new Placed(0, 0, false));
@@ -61,6 +62,7 @@ class IsolationTest extends SharedCellTest {
         assertThat(other.readTexts("x")).containsExactly(other.workspace());
         assertThat(other.lag("x")).isEqualTo(1);
         ok(other.get("/tokens/x"));
+        ok(other.get("/bindings/x"));
     }
 
     @TestFactory
@@ -95,7 +97,7 @@ class IsolationTest extends SharedCellTest {
         for (FieldDescriptor field : type.getFields()) {
             switch (field.getName()) {
                 case "workspace" -> request.setField(field, other.workspace());
-                case "name", "topic", "subscription" -> request.setField(field, "x");
+                case "name", "topic", "subscription", "exchange" -> request.setField(field, "x");
                 case "pull" -> request.setField(field, aimedAtOther(field.getMessageType()));
                 default -> {}
             }
@@ -118,6 +120,15 @@ class IsolationTest extends SharedCellTest {
         ok(api.delete("/topics/x"));
         ok(api.delete("/tokens/x"));
         assertThat(texts(other.pull("x"))).containsExactly(other.workspace());
+    }
+
+    @Test
+    void anExchangeRoutesWithinItsWorkspace() {
+        api.requireRouted("x", "routed", "x");
+
+        ok(api.delete("/exchanges/x"));
+
+        assertThat(ok(api.get("/bindings")).path("bindings")).isEmpty();
     }
 
     @Test

@@ -40,12 +40,17 @@ class BackupTest {
         settings.putAll(Cell.QUICK_START);
         Caller api;
         JsonNode secret;
+        JsonNode binding;
         Confirmed confirmed;
         String underLoad;
         try (Cell cell = new Cell(data, settings)) {
             cell.start();
             api = cell.admin().newWorkspace();
             secret = ok(api.put("/secrets/s", SECRET));
+            api.createTopic("routed", 1);
+            api.createExchangeInto("e", "routed");
+            api.requireRouted("e", "before", "routed");
+            binding = ok(api.get("/bindings/e"));
             try (Workload load = new Workload(api)) {
                 confirmed = awaitColdData(api, load);
                 underLoad =
@@ -72,6 +77,9 @@ class BackupTest {
             cell.start();
             Workload.requireKept(api.via(cell.url()), confirmed);
             assertThat(ok(api.via(cell.url()).put("/secrets/s", SECRET))).isEqualTo(secret);
+            assertThat(ok(api.via(cell.url()).get("/bindings/e"))).isEqualTo(binding);
+            api.via(cell.url()).requireRouted("e", "after", "routed");
+            assertThat(api.via(cell.url()).readTexts("routed")).containsExactly("before", "after");
             assertThat(cell.process().loggedErrors()).isEmpty();
         }
     }

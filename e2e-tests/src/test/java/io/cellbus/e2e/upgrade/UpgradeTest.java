@@ -135,6 +135,14 @@ class UpgradeTest {
     }
 
     @Test
+    void aServiceThatTheCellLackedWorksInItsWorkspace() {
+        api.createTopic("routed", 1);
+        api.createExchangeInto("e", "routed");
+
+        api.requireRouted("e", "new", "routed");
+    }
+
+    @Test
     void theTokenHasItsGrantAndTheSecretItsValue() {
         ok(api.as(facts.token()).get("/topics/history/messages?limit=1"));
         refused(api.as(facts.token()).get("/topics/jobs/messages"), Reason.PERMISSION_DENIED);
