@@ -38,7 +38,7 @@ public final class Bench implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORKLOAD",
-            description = "W1-W6, W11, W12, W1-minio, W1-long, warm, keys, idle or soak; all by default.")
+            description = "W1-W6, W11, W12, W1-minio, W1-long, warm, keys, filter, idle or soak; all by default.")
     List<String> ids = List.of();
 
     @Option(names = "--only", split = ",", paramLabel = "PRODUCT", description = "cellbus, kafka, nats or rabbitmq.")

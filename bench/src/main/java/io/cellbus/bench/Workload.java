@@ -21,6 +21,7 @@ import io.cellbus.bench.load.AwaitedPublish;
 import io.cellbus.bench.load.BatchCalls;
 import io.cellbus.bench.load.BulkPublish;
 import io.cellbus.bench.load.Compaction;
+import io.cellbus.bench.load.FilterScan;
 import io.cellbus.bench.load.Idle;
 import io.cellbus.bench.load.Load;
 import io.cellbus.bench.load.Payloads;
@@ -134,6 +135,13 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     () -> new Compaction(Payloads.json(100), 10_000_000),
                     new Timing(0, 10, 1),
                     List.of(CELLBUS_WARM),
+                    List.of()),
+            new Workload(
+                    "filter",
+                    "A filtered subscription scans 240-byte JSON",
+                    () -> new FilterScan(2_000_000),
+                    new Timing(6, 2, 3),
+                    List.of(CELLBUS),
                     List.of()),
             new Workload(
                     "idle",

@@ -16,6 +16,7 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.delivery.DeliveryHolds;
 import io.cellbus.pubsub.delivery.Dispatchers;
 import io.cellbus.pubsub.delivery.ScheduleSweeper;
+import io.cellbus.pubsub.delivery.Skipper;
 import io.cellbus.pubsub.log.Holds;
 import io.cellbus.pubsub.log.Logs;
 import io.cellbus.pubsub.log.StoredLog;
@@ -56,13 +57,14 @@ final class PubSub {
         InstantSource clock = InstantSource.system();
         Journal journal = new Journal(session);
         Logs logs = new Logs(session, catalog, new StoredLog(session, store, tiers.pinTime()), store, clock, metrics);
-        Holds holds = new DeliveryHolds(session, journal);
+        Dispatchers dispatchers = new Dispatchers(session, journal, logs, catalog, clock, metrics);
+        Holds holds = new DeliveryHolds(session, journal, new Skipper(dispatchers));
         WorkerRunner workers = new WorkerRunner(session, tiers.interval(), metrics);
         workers.start("schedule", new ScheduleSweeper(workers.sql(), session, journal, tiers.interval(), clock));
         return new Broker(
                 logs,
                 new Admission(session, admission),
-                new Dispatchers(session, journal, logs, catalog, clock, metrics),
+                dispatchers,
                 new Messages(logs, new Schedule(session), clock),
                 Upkeep.start(session, logs, store, holds, tiers, clock, workers));
     }

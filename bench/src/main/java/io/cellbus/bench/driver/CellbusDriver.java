@@ -1,8 +1,11 @@
 package io.cellbus.bench.driver;
 
+import com.google.protobuf.ByteString;
+import io.cellbus.api.Form;
 import io.cellbus.api.Message;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.grpc.RoutingRpcs;
+import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Binding;
 import io.cellbus.api.v1.DeleteRequest;
@@ -129,6 +132,13 @@ public sealed class CellbusDriver implements ExchangeDriver permits RestDriver, 
         return sender(cellbus.publisher(topic, PUBLISHING), Message::bytes, acks);
     }
 
+    public BulkSender jsonSender(String topic, Acks acks) {
+        return sender(
+                cellbus.publisher(topic, PUBLISHING),
+                payload -> Message.of(Form.JSON, ByteString.copyFrom(payload)),
+                acks);
+    }
+
     private static BulkSender sender(Publisher publisher, Function<byte[], Message> wrap, Acks acks) {
         BiConsumer<Receipt, Throwable> callback = (_, error) -> acks.answer(error);
         return new BulkSender() {
@@ -181,6 +191,25 @@ public sealed class CellbusDriver implements ExchangeDriver permits RestDriver, 
     @Override
     public long drain(String topic, Tally tally) throws Exception {
         subscribe(topic);
+        return consume(topic, tally);
+    }
+
+    /** Drains a new subscription with the filter, and returns the nanoseconds from the consumer's start. */
+    public long drainFiltered(String topic, String filter, Tally tally) throws Exception {
+        cellbus.putSubscription(Subscription.newBuilder()
+                .setName(topic)
+                .setTopic(topic)
+                .setFilter(filter)
+                .build());
+        long began = System.nanoTime();
+        long nanos = consume(topic, tally) - began;
+        cellbus.callAndWait(
+                SubscriptionRpcs.DELETE_SUBSCRIPTION,
+                DeleteRequest.newBuilder().setName(topic).build());
+        return nanos;
+    }
+
+    private long consume(String subscription, Tally tally) throws Exception {
         AtomicLong confirmed = new AtomicLong();
         CompletableFuture<Long> confirmedAt = new CompletableFuture<>();
         ConsumerOptions options = ConsumerOptions.defaults()
@@ -192,7 +221,7 @@ public sealed class CellbusDriver implements ExchangeDriver permits RestDriver, 
                     }
                 });
         Handler handler = received -> tally.add(received.message().payload());
-        try (Consumer consumer = cellbus.consume(topic, options, handler)) {
+        try (Consumer consumer = cellbus.consume(subscription, options, handler)) {
             // Before it is closed, a consumer is done only if it failed.
             CompletableFuture.anyOf(confirmedAt, consumer.done()).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
             return confirmedAt.resultNow();

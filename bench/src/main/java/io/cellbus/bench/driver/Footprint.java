@@ -54,6 +54,14 @@ public record Footprint(Endpoint cell) {
                         process -> process.info().totalCpuDuration().orElse(Duration.ZERO)));
     }
 
+    public long cpuNanosSince(Map<Long, Duration> before) throws IOException {
+        return cpuTimes().entrySet().stream()
+                .mapToLong(process -> process.getValue()
+                        .minus(before.getOrDefault(process.getKey(), Duration.ZERO))
+                        .toNanos())
+                .sum();
+    }
+
     private Path database() {
         return Path.of(cell.directory(), "postgres");
     }

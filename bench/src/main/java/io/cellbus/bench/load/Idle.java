@@ -29,11 +29,7 @@ public final class Idle implements Load {
         }
         Map<Long, Duration> before = cell.footprint().cpuTimes();
         Thread.sleep(Duration.ofNanos(budget.nanos()));
-        long usedNanos = cell.footprint().cpuTimes().entrySet().stream()
-                .mapToLong(process -> process.getValue()
-                        .minus(before.getOrDefault(process.getKey(), Duration.ZERO))
-                        .toNanos())
-                .sum();
+        long usedNanos = cell.footprint().cpuNanosSince(before);
         return new Run(
                 0,
                 budget.seconds(),

@@ -35,6 +35,26 @@ public final class Payloads {
         });
     }
 
+    /** Orders of ten fields, which a note fills up to the size. */
+    static Payloads orders(int size) {
+        return new Payloads(size, random -> {
+            String open = """
+                    {"id":"o-%08d","time":%d,"customer":{"id":%d,"country":"DE"},"status":"paid","quantity":%d,\
+                    "amount":%d.%02d,"currency":"%s","tags":["web","gift"],"express":%b,"note":"%s\
+                    """.formatted(
+                            random.nextInt(100_000_000),
+                            1_700_000_000_000L + random.nextInt(1_000_000_000),
+                            random.nextInt(1_000_000),
+                            random.nextInt(1, 10),
+                            random.nextInt(10_000),
+                            random.nextInt(100),
+                            random.nextBoolean() ? "EUR" : "USD",
+                            random.nextBoolean(),
+                            Base64.getUrlEncoder().encodeToString(bytes(random, size)));
+            return (open.substring(0, size - 2) + "\"}").getBytes(US_ASCII);
+        });
+    }
+
     int size() {
         return pool[0].length;
     }

@@ -73,15 +73,16 @@ final class SubscriptionDrain {
         Duration patience = QUIET_WAIT.plusMillis(
                 Durations.toMillis(subscription.getAckTimeout()) + Durations.toMillis(subscription.getMinBackoff()));
         Duration idle = Duration.ZERO;
-        long seen = 0;
         SubscriptionStatus status = subscription.getStatus();
+        long seen = status.getSkipped();
         while (!coversBacklog(subscription.getStatus(), status)
                 && !Uninterruptibles.awaitUninterruptibly(ended, POLL)) {
             // This waits while standard output is blocked, which must not count as idle.
             printer.flush();
             long printed = printer.printed();
-            idle = printed == seen ? idle.plus(POLL) : Duration.ZERO;
-            seen = printed;
+            long passed = printed + status.getSkipped();
+            idle = passed == seen ? idle.plus(POLL) : Duration.ZERO;
+            seen = passed;
             boolean givingUp = idle.compareTo(patience) > 0;
             if (!idle.isZero() || printed >= subscription.getStatus().getLag()) {
                 status = refresh(status, givingUp);

@@ -4,6 +4,7 @@ import static io.cellbus.e2e.fixture.Eventually.await;
 import static io.cellbus.e2e.fixture.Eventually.resultOf;
 import static io.cellbus.e2e.fixture.Replies.ok;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cellbus.e2e.fixture.Concurrently;
@@ -78,6 +79,21 @@ class DeliveryHoldsTest extends HurriedTest {
             making.commit();
             assertThat(resultOf(saved).at("/status/topics").has("t.slow")).isTrue();
         }
+    }
+
+    @Test
+    void whatASubscriptionDoesNotWantGoesThoughNobodyPulls() {
+        ok(api.put("/topics/t", Map.of("retention", "1s")));
+        api.subscribe("s", "t", Map.of("subjects", List.of("wanted")));
+        api.subscribe("pattern", "*", Map.of("subjects", List.of("other")));
+        api.publishTexts("t", List.of("a", "b"));
+        api.publish("t", List.of(Map.of("text", "c", "subject", "wanted"), Map.of("text", "d")));
+
+        await("the unwanted messages to go").until(() -> start("t") == 2);
+        List<Seen> held = api.pull("s");
+        assertThat(held).extracting(Seen::text, Seen::attempt).containsExactly(tuple("c", 1));
+        api.ack("s", held);
+        await("the rest to go").until(() -> start("t") == 4);
     }
 
     @Test

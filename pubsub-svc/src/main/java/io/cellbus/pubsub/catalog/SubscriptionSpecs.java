@@ -1,5 +1,7 @@
 package io.cellbus.pubsub.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
@@ -11,7 +13,9 @@ import io.cellbus.platform.Durations;
 import io.cellbus.platform.Names;
 import io.cellbus.platform.auth.TopicPattern;
 import io.cellbus.platform.resource.Specs;
+import io.cellbus.platform.subject.SubjectTrie;
 import java.time.Duration;
+import java.util.List;
 
 /** A subscription's defaults and rules. */
 public final class SubscriptionSpecs {
@@ -19,6 +23,7 @@ public final class SubscriptionSpecs {
     public static final Duration MAX_ACK_TIMEOUT = Duration.ofHours(12);
 
     private static final int MAX_ATTEMPTS = 1_000_000;
+    private static final int MAX_SUBJECTS_BYTES = 32 * Limits.KIB;
     private static final Subscription DEFAULTS = Subscription.newBuilder()
             .setStart(Start.EARLIEST)
             .setOrder(Order.NONE)
@@ -41,7 +46,9 @@ public final class SubscriptionSpecs {
         if (requested.getStart() == Start.UNRECOGNIZED || requested.getOrder() == Order.UNRECOGNIZED) {
             throw Reason.INVALID_ARGUMENT.because("start is EARLIEST or LATEST, and order is NONE, KEY or PARTITION.");
         }
-        Subscription.Builder spec = Specs.withDefaults(requested, DEFAULTS).toBuilder();
+        requireValidSubjects(requested.getSubjectsList());
+        Subscription.Builder spec =
+                Specs.withDefaults(requested, DEFAULTS).toBuilder().clearFilterTree();
         if (spec.getMaxAttempts() < 1 || spec.getMaxAttempts() > MAX_ATTEMPTS) {
             throw Reason.INVALID_ARGUMENT.because("maxAttempts must be from 1 to " + MAX_ATTEMPTS + ".");
         }
@@ -66,6 +73,20 @@ public final class SubscriptionSpecs {
             Names.requireChosen("dead-letter topic", spec.getDeadLetterTopic());
         }
         return spec.build();
+    }
+
+    private static void requireValidSubjects(List<String> patterns) {
+        long bytes = 0;
+        for (int i = 0; i < patterns.size(); i++) {
+            SubjectTrie.requireValid("subjects[" + i + "]", patterns.get(i));
+            bytes += patterns.get(i).getBytes(UTF_8).length + 1;
+        }
+        Limits.requireBytes("The list of subjects", bytes, MAX_SUBJECTS_BYTES);
+    }
+
+    /** Whether it may skip messages. */
+    public static boolean isSelective(Subscription spec) {
+        return spec.getSubjectsCount() > 0 || !spec.getFilter().isEmpty();
     }
 
     public static boolean namesDeadLetterTopic(Subscription complete) {

@@ -34,6 +34,7 @@ final class Cursor {
     final int partition;
     final Progress progress;
     final Verdicts verdicts;
+    final Screen screen;
 
     private final Order order;
     private final Spans spans;
@@ -53,7 +54,8 @@ final class Cursor {
     private long recheckBelow;
 
     Cursor(int partition, Order order, RetryPolicy policy, Progress progress, Spans.Budget budget) {
-        this.spans = new Spans(budget);
+        this.spans = new Spans(budget, progress::pass);
+        this.screen = new Screen(progress);
         this.partition = partition;
         this.order = order;
         this.policy = policy;
@@ -65,6 +67,13 @@ final class Cursor {
 
     void usePolicy(RetryPolicy changed) {
         policy = changed;
+    }
+
+    /** What was skipped stays so. What waits is judged again when it is next on offer. */
+    void useInterest(@Nullable Interest latest) {
+        if (screen.use(latest, frontier.metBelow())) {
+            spans.settleTrails();
+        }
     }
 
     void logGrewTo(long offset) {
@@ -96,6 +105,11 @@ final class Cursor {
         return partitionHeld || !hasRoom() ? NOTHING : frontier.firstNew();
     }
 
+    /** As {@link #wanted}, for a pull that only skips: it stops at the first message that is to be delivered. */
+    long wantedToSkip() {
+        return spans.all().isEmpty() ? wanted() : NOTHING;
+    }
+
     private boolean hasRoom() {
         return spans.hasRoom() && spans.waitingMessages() < MAX_WAITING_MESSAGES;
     }
@@ -122,6 +136,9 @@ final class Cursor {
         long waitingBefore = spans.waitingMessages();
         if (spans.at(wanted) == null) {
             frontier.admit(batch, wanted, sieve, policy);
+        }
+        if (selection.onlySkips()) {
+            return Taken.NONE;
         }
         if (order == Order.KEY && selection.sharers > 1 && spans.claimedCount() == 0) {
             laneQuota = selection.shareOf(spans.openCount());
@@ -281,6 +298,7 @@ final class Cursor {
     }
 
     void discard() {
+        spans.settleTrails();
         spans.discard();
     }
 
@@ -298,6 +316,11 @@ final class Cursor {
     /** Roughly how many messages could be delivered. */
     long available() {
         return spans.waitingMessages() + frontier.remaining();
+    }
+
+    /** How many messages below the offset are skipped, but not settled yet. */
+    long trailingBelow(long offset) {
+        return screen.interest() == null ? 0 : spans.trailingBelow(offset);
     }
 
     long inFlight() {

@@ -10,11 +10,11 @@ import io.cellbus.pubsub.dead.Copy;
 import io.cellbus.pubsub.dead.DeadLetter;
 import io.cellbus.pubsub.log.LogBatch;
 import io.cellbus.pubsub.log.Logs;
-import io.cellbus.pubsub.log.StoredLog;
 import io.cellbus.pubsub.schedule.Schedule;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A subscription's topic as its cursors read it: a redriven message that the topic no longer has comes from its dead
@@ -43,8 +43,12 @@ final class CursorLog {
 
     /** Whether reading the offset would have to queue behind other readers. */
     boolean wouldQueue(Cursor cursor, long offset) {
-        StoredLog stored = shared.logs().stored();
-        return stored.isBusy() && stored.cached(keyOf(cursor), offset) == null;
+        return shared.logs().stored().isBusy() && cached(cursor, offset) == null;
+    }
+
+    @Nullable
+    LogBatch cached(Cursor cursor, long offset) {
+        return shared.logs().stored().cached(keyOf(cursor), offset);
     }
 
     Future<Schedule.Cancellations> cancellationsFrom(Cursor cursor, long offset) {

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.delivery;
 
 import io.cellbus.api.stored.ProgressEntry;
 import io.cellbus.api.v1.Order;
+import io.cellbus.api.v1.Subscription;
 import io.cellbus.platform.RandomIds;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.pubsub.catalog.Subscribed;
@@ -11,6 +12,7 @@ import io.cellbus.pubsub.log.Extent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A subscription's cursors, one for each partition, and how they are written to the journal and read back. */
 final class Cursors implements Journal.Keeper {
@@ -19,6 +21,7 @@ final class Cursors implements Journal.Keeper {
     private final List<Cursor> byPartition = new ArrayList<>();
     private final Spans.Budget budget;
     private RetryPolicy policy;
+    private @Nullable Interest interest;
     private List<Cut> cuts = List.of();
     private int cutsPassed;
 
@@ -27,6 +30,7 @@ final class Cursors implements Journal.Keeper {
         this.subscriptionId = subscribed.subscription().id();
         this.order = subscribed.spec().getOrder();
         this.policy = RetryPolicy.of(subscribed.spec());
+        this.interest = Interest.of(subscribed.spec());
         StoredProgress.of(
                         subscriptionId,
                         subscribed.subscription().state().toByteArray(),
@@ -82,7 +86,9 @@ final class Cursors implements Journal.Keeper {
     }
 
     private Cursor cursor(int partition, Progress progress) {
-        return new Cursor(partition, order, policy, progress, budget);
+        Cursor cursor = new Cursor(partition, order, policy, progress, budget);
+        cursor.useInterest(interest);
+        return cursor;
     }
 
     List<Cursor> all() {
@@ -93,9 +99,13 @@ final class Cursors implements Journal.Keeper {
         return policy;
     }
 
-    void usePolicy(RetryPolicy changed) {
-        policy = changed;
-        byPartition.forEach(cursor -> cursor.usePolicy(changed));
+    void use(Subscription changed) {
+        policy = RetryPolicy.of(changed);
+        interest = Interest.of(changed);
+        for (Cursor cursor : byPartition) {
+            cursor.usePolicy(policy);
+            cursor.useInterest(interest);
+        }
     }
 
     /** What a seek to these offsets, by partition, would newly put below the cursors' bases. */

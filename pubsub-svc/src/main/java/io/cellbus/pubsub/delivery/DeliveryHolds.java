@@ -19,8 +19,10 @@ public final class DeliveryHolds implements Holds {
     private final StoredCursors cursors;
     private final Schedule schedule;
     private final DeadLetterTable letters;
+    private final Skipper skipper;
 
-    public DeliveryHolds(Session session, Journal journal) {
+    public DeliveryHolds(Session session, Journal journal, Skipper skipper) {
+        this.skipper = skipper;
         this.cursors = new StoredCursors(session, journal);
         this.schedule = new Schedule(session);
         this.letters = new DeadLetterTable(session);
@@ -48,6 +50,11 @@ public final class DeliveryHolds implements Holds {
                                 .onSuccess(copies -> copies.forEach((partition, offset) ->
                                         lowest.add(Hold.Kind.SUBSCRIPTION, found.name(), partition, offset)))))
                 .map(visited -> List.copyOf(lowest.byPartition.values()));
+    }
+
+    @Override
+    public void loosen(Resource<Topic> topic) {
+        skipper.startOn(topic);
     }
 
     private static List<DeadLetterTable.Awaited> awaitedBy(StoredCursors.Found subscription) {

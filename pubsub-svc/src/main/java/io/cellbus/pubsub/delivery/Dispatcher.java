@@ -47,6 +47,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     private final Removals removals;
     private final Returns returns;
     private final Burials burials;
+    private final Judge judge;
 
     /** How far each epoch of the topic is known to reach; a ticket for more is from a history that was lost. */
     private final Map<Long, Long> epochEnds;
@@ -76,6 +77,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                 shared.session(), shared.logs().stored(), subscribed.topic().id());
         this.epochEnds = epochEnds;
         this.returns = returns;
+        this.judge = new Judge(shared.session().context());
         this.burials = new Burials(shared, () -> {
             afterChange();
             pulls.serve();
@@ -88,7 +90,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         }
         if (latest.subscription().version() > subscribed.subscription().version()) {
             subscribed = new Subscribed(latest.subscription(), subscribed.topic());
-            cursors.usePolicy(RetryPolicy.of(latest.spec()));
+            cursors.use(latest.spec());
         }
         return this;
     }
@@ -126,6 +128,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         firstCursor = (firstCursor + 1) % current.size();
         return new Filling(
                         new CursorLog(shared, subscribed),
+                        judge,
                         subscribed.spec().getOrder(),
                         current,
                         firstCursor,
@@ -139,7 +142,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                         return Leases.notOwner();
                     }
                     boolean wayCleared = selection.deliveries.isEmpty()
-                            && !selection.drain
+                            && !(selection.drain || selection.unfinished || selection.onlySkips())
                             && (cursors.passCuts() || returns.wakeMillis(cursors.all()) <= now);
                     return wayCleared ? fill(selection) : Future.succeededFuture(deliveriesOf(selection, current));
                 });
@@ -154,6 +157,9 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     }
 
     private Deliveries deliveriesOf(Selection selection, List<Cursor> used) {
+        if (selection.onlySkips()) {
+            return Deliveries.getDefaultInstance();
+        }
         Deliveries.Builder deliveries = Deliveries.newBuilder()
                 .setOrder(subscribed.spec().getOrder())
                 .setAckTimeout(subscribed.spec().getAckTimeout())
@@ -267,7 +273,12 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     }
 
     Future<DeliveryStatus> standing(MessageStatus message) {
-        return refreshExtent().compose(extent -> shared.statuses().of(message, subscribed, cursors));
+        return refreshExtent()
+                .compose(extent -> judge.rejects(
+                        cursors.all().get(message.getPartition()),
+                        message.getOffset(),
+                        new CursorLog(shared, subscribed)))
+                .compose(rejected -> shared.statuses().of(message, rejected, subscribed, cursors));
     }
 
     private Future<Extent> refreshExtent() {

@@ -8,6 +8,8 @@ enum Fate {
     /** Removed by a hard limit or an erasure of offsets. */
     LOST,
     EXPIRED,
+    /** It does not match the subscription's subjects or filter. */
+    SKIPPED,
     /** Set aside until its delivery time. */
     PARKED,
     /** Something has to be fetched first. */

@@ -2,10 +2,12 @@ package io.cellbus.pubsub.delivery;
 
 import io.cellbus.api.Limits;
 import io.cellbus.api.v1.Order;
+import io.cellbus.platform.Futures;
 import io.cellbus.pubsub.log.LogBatch;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one selection from a subscription's cursors, fetching what they ask for. */
@@ -16,9 +18,11 @@ final class Filling {
     private static final int SHORT_READ_AHEAD_BYTES = 64 * Limits.KIB;
 
     private final CursorLog log;
+    private final Judge judge;
     private final List<Cursor> cursors;
     private final Selection selection;
     private final long nowMillis;
+
     private final Promise<Void> filled = Promise.promise();
     private int at;
     private Sieve sieve;
@@ -28,13 +32,21 @@ final class Filling {
     private @Nullable Throwable failure;
 
     /** Begins with the cursor at {@code first}, which should differ from pull to pull. */
-    Filling(CursorLog log, Order order, List<Cursor> cursors, int first, Selection selection, long nowMillis) {
+    Filling(
+            CursorLog log,
+            Judge judge,
+            Order order,
+            List<Cursor> cursors,
+            int first,
+            Selection selection,
+            long nowMillis) {
         this.log = log;
+        this.judge = judge;
         this.cursors = cursors;
         this.selection = selection;
         this.nowMillis = nowMillis;
         this.at = first;
-        this.sieve = new Sieve(cursors.get(first).progress, nowMillis);
+        this.sieve = new Sieve(cursors.get(first), nowMillis);
         this.cursorsLeft = cursors.size();
         if (selection.sharers > 1 && order == Order.PARTITION) {
             partitionsAllowed = selection.shareOf(cursors.stream()
@@ -53,9 +65,14 @@ final class Filling {
     }
 
     private void proceed() {
-        while (cursorsLeft > 0 && partitionsAllowed > 0 && selection.allowance.hasRoom()) {
+        while (cursorsLeft > 0 && partitionsAllowed > 0 && selection.allowance.hasRoom() && !selection.unfinished) {
             Cursor cursor = cursors.get(at);
-            long offset = cursor.wanted();
+            Sieve.Unjudged unjudged = sieve.takeUnjudged();
+            if (unjudged != null) {
+                proceedAfter(Futures.attempt(() -> judge.screen(cursor, unjudged.batch(), unjudged.offset(), log)));
+                return;
+            }
+            long offset = selection.onlySkips() ? cursor.wantedToSkip() : cursor.wanted();
             if (offset == Cursor.NOTHING) {
                 nextCursor();
                 continue;
@@ -84,6 +101,20 @@ final class Filling {
         }
     }
 
+    /** A judgement that outlasts the search still reaches the cursor, for the next pull. */
+    private void proceedAfter(Future<Void> judged) {
+        judged.timeout(Math.max(1, selection.searchMillisLeft()), TimeUnit.MILLISECONDS)
+                .onComplete(over -> {
+                    if (judged.failed()) {
+                        failure = judged.cause();
+                        nextCursor();
+                    } else {
+                        selection.unfinished = !judged.isComplete() || selection.searchMillisLeft() <= 0;
+                    }
+                    proceed();
+                });
+    }
+
     private Future<LogBatch> read(Cursor cursor, long offset) {
         return offset < cursor.progress.parking().below() || cursor.progress.isRedriven(offset)
                 ? log.batchAt(cursor, offset, SHORT_READ_AHEAD_BYTES, offset)
@@ -109,6 +140,6 @@ final class Filling {
         tookFromThis = false;
         cursorsLeft--;
         at = (at + 1) % cursors.size();
-        sieve = new Sieve(cursors.get(at).progress, nowMillis);
+        sieve = new Sieve(cursors.get(at), nowMillis);
     }
 }

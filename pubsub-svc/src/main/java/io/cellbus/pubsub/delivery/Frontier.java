@@ -12,8 +12,8 @@ import io.cellbus.pubsub.log.LogBatch;
 import java.util.List;
 
 /**
- * Turns a cursor's unsettled offsets into spans. Every offset below {@code next} is settled, in a span or returned;
- * from {@code next} on, only the {@link Progress} knows anything.
+ * Turns a cursor's unsettled offsets into spans. Every offset below {@code next} is settled, in a span or its trail, or
+ * returned; from {@code next} on, only the {@link Progress} knows anything.
  */
 final class Frontier {
     private final Order order;
@@ -73,6 +73,11 @@ final class Frontier {
         return next < Math.min(endOffset, cut) ? next : Cursor.NOTHING;
     }
 
+    /** No offset from it on has been met. */
+    long metBelow() {
+        return Math.max(next, progress.ceiling());
+    }
+
     /** Roughly how many offsets are still to be admitted. */
     long remaining() {
         return returned.asRanges().size() + Math.max(0, Math.min(endOffset, cut) - next);
@@ -80,7 +85,7 @@ final class Frontier {
 
     /** Admits some of the batch, from an offset that {@link #firstReturned} or {@link #firstNew} gave. */
     void admit(LogBatch batch, long from, Sieve sieve, RetryPolicy policy) {
-        boolean oneSpan = order != Order.KEY && batch.isDense() && !batch.isTimed() && from >= next;
+        boolean oneSpan = order != Order.KEY && batch.isDense() && sieve.passesWhole(batch) && from >= next;
         long limit = Longs.min(cut, batch.endOffset(), oneSpan ? Long.MAX_VALUE : batch.nextMessage(from) + Sieve.STEP);
         if (from >= next) {
             next = admit(batch, from, limit, sieve, policy);
@@ -107,7 +112,9 @@ final class Frontier {
                 break;
             }
             Span.State state = policy.stateAfter(stretch.failure());
-            if (run.fate() != Fate.DELIVERED) {
+            if (run.fate() == Fate.SKIPPED) {
+                spans.skip(run);
+            } else if (run.fate() != Fate.DELIVERED) {
                 progress.pass(run);
             } else if (order == Order.KEY) {
                 addByKey(batch, run, state, stretch.failure());

@@ -64,12 +64,18 @@ final class Multiplexer implements Leases.Owned, PullQueue.Source {
 
     Future<Deliveries> pull(PullBatchesRequest request, Future<Void> abandoned) {
         catchUpWanted = true;
-        surveyWanted |= Durations.millis(request.getPull().getWait()) == 0;
+        surveyWanted |= Durations.millis(request.getPull().getWait()) == 0
+                && request.getSkipInTopic().isEmpty();
         return pulls.add(request, abandoned);
     }
 
     @Override
     public Future<Deliveries> fill(Selection selection) {
+        if (selection.onlySkips()) {
+            return branches.catchUp()
+                    .compose(listed -> branches.dispatcherOf(branches.on(selection.skipInTopic)))
+                    .compose(dispatcher -> dispatcher.fill(selection));
+        }
         return prepare().compose(prepared -> new Round(shared, branches, stirred, selection).run());
     }
 

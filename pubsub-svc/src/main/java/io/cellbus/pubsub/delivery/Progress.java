@@ -21,6 +21,7 @@ final class Progress {
     record Stretch(long end, Failure failure) {}
 
     final Undelivered undelivered;
+    final Skips skips = new Skips();
 
     private final long generation;
     private final long base;
@@ -53,6 +54,7 @@ final class Progress {
     Progress movedTo(long newGeneration, long offset) {
         Progress moved = new Progress(newGeneration, offset, undelivered);
         undelivered.forgetFrom(offset);
+        moved.skips.continueFrom(skips, offset);
         moved.redrivePlace = redrivePlace;
         moved.redriven.addAll(redriven);
         moved.settled.removeAll(redriven);
@@ -88,6 +90,8 @@ final class Progress {
             setParking(parking.with(run));
         } else if (run.fate() == Fate.LOST) {
             setParking(parking.without(run));
+        } else if (run.fate() == Fate.SKIPPED) {
+            skips.add(run);
         }
         settle(run.start(), run.end());
     }
@@ -220,6 +224,9 @@ final class Progress {
         if (!parking.equals(Parking.NONE)) {
             entry.setParking(parking.toEntry());
         }
+        if (skips.isInUse()) {
+            entry.setSkips(skips.toEntry());
+        }
         forgetChanges();
         return entry.setRedrivePlace(redrivePlace);
     }
@@ -238,6 +245,7 @@ final class Progress {
         }
         Ranges.decode(entry.getSettledList(), this::settle);
         undelivered.replay(entry);
+        skips.replay(entry.getSkips());
         parking = entry.hasParking() ? Parking.of(entry.getParking()) : Parking.NONE;
         redrivePlace = entry.getRedrivePlace();
         forgetChanges();

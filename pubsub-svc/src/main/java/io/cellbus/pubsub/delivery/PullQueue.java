@@ -15,10 +15,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's waiting pulls, served one at a time, first come first served. For the session's context only. */
 final class PullQueue {
+    /** How long a pull that does not wait goes on searching a backlog for its first match. */
+    private static final long SEARCH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** Where messages come from. */
     interface Source {
         /** Looks once, without waiting. */
@@ -32,6 +36,7 @@ final class PullQueue {
         final PullBatchesRequest request;
         final Allowance allowance;
         final Promise<Deliveries> answer = Promise.promise();
+        final long arrivedNanos = System.nanoTime();
 
         /** A pull that does not wait must still see all that was published before it came. */
         boolean looked;
@@ -42,6 +47,10 @@ final class PullQueue {
             this.request = request;
             this.allowance = Allowance.requested(
                     request.getPull().getMax(), request.getPull().getMaxBytes());
+        }
+
+        boolean hasSearchedEnough() {
+            return Durations.millis(request.getPull().getWait()) > 0 || System.nanoTime() - arrivedNanos > SEARCH_NANOS;
         }
     }
 
@@ -110,6 +119,7 @@ final class PullQueue {
                 ThreadLocalRandom.current().nextLong() & Ticket.LEASE_MASK,
                 prefetchOf(pull.request),
                 present.size());
+        selection.skipInTopic = pull.request.getSkipInTopic();
         Futures.attempt(() -> source.fill(selection)).onComplete(result -> {
             filling = null;
             if (result.failed()) {
@@ -119,6 +129,15 @@ final class PullQueue {
                     || result.result().getDrain()
                     || result.result().getLost() > 0) {
                 pull.answer.tryComplete(result.result());
+                lookAgain = true;
+            } else if (selection.onlySkips()) {
+                // Any other pull skips as well.
+                if (!selection.unfinished || pull.hasSearchedEnough() || pulls.size() > 1) {
+                    pull.answer.tryComplete(result.result());
+                }
+                lookAgain = true;
+            } else if (selection.unfinished) {
+                present.stream().filter(Pull::hasSearchedEnough).forEach(this::hasLooked);
                 lookAgain = true;
             } else {
                 foundNothing(present);
@@ -130,13 +149,15 @@ final class PullQueue {
     }
 
     private void foundNothing(List<Pull> present) {
-        for (Pull pull : present) {
-            pull.looked = true;
-            answerIfTimeUp(pull);
-        }
+        present.forEach(this::hasLooked);
         if (!pulls.isEmpty()) {
             source.watch();
         }
+    }
+
+    private void hasLooked(Pull pull) {
+        pull.looked = true;
+        answerIfTimeUp(pull);
     }
 
     private void answerIfTimeUp(Pull pull) {

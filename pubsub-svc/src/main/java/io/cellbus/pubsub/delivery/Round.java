@@ -71,6 +71,7 @@ final class Round {
                 && !stirred.isEmpty()
                 && taken.size() < branchesAllowed
                 && selection.allowance.hasRoom()
+                && !selection.unfinished
                 && (taken.isEmpty() || shared.clock().millis() < deadlineMillis);
     }
 
@@ -82,11 +83,7 @@ final class Round {
         }
         // A message that must come alone has to wait if another branch has given any.
         boolean holding = selection.prefetch == Selection.Prefetch.IDLE && !taken.isEmpty();
-        Selection part = new Selection(
-                selection.allowance.rest(),
-                selection.lease.id,
-                holding ? Selection.Prefetch.HOLDING : selection.prefetch,
-                selection.sharers);
+        Selection part = selection.rest(holding ? Selection.Prefetch.HOLDING : selection.prefetch);
         return branches.dispatcherOf(branch)
                 .compose(dispatcher -> dispatcher.fill(part).map(given -> {
                     add(branch, new Taken(dispatcher, part), given);
@@ -102,11 +99,14 @@ final class Round {
     private void add(Branch branch, Taken from, Deliveries given) {
         Selection part = from.part();
         answer.setLost(answer.getLost() + given.getLost()).setDrain(given.getDrain());
+        selection.unfinished = part.unfinished;
         if (given.getDeliveriesCount() > 0) {
             // Its time starts when the pull is answered.
             part.lease.deadlineMillis = Long.MAX_VALUE;
             taken.add(from);
             selection.allowance.charge(pass(branch, given), part.allowance);
+            stirred.addLast(branch);
+        } else if (part.unfinished) {
             stirred.addLast(branch);
         } else if (part.allowance.hasRoom() && !given.getDrain()) {
             from.dispatcher().watch();

@@ -4,19 +4,26 @@ import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.pubsub.log.LogBatch;
 import io.cellbus.pubsub.schedule.Schedule;
+import org.jspecify.annotations.Nullable;
 
 /** Decides the fate of one partition's messages during one pull. It does no I/O. */
 final class Sieve {
     /** The most records that are looked at for one run. */
     static final int STEP = 1024;
 
+    /** A message whose subject and filter have to be judged to go on. */
+    record Unjudged(LogBatch batch, long offset) {}
+
     private final Progress progress;
+    private final Screen screen;
     private final long nowMillis;
     private Schedule.Cancellations cancellations = Schedule.Cancellations.UNKNOWN;
     private long uncovered = Cursor.NOTHING;
+    private @Nullable Unjudged unjudged;
 
-    Sieve(Progress progress, long nowMillis) {
-        this.progress = progress;
+    Sieve(Cursor cursor, long nowMillis) {
+        this.progress = cursor.progress;
+        this.screen = cursor.screen;
         this.nowMillis = nowMillis;
     }
 
@@ -29,6 +36,18 @@ final class Sieve {
     void learn(Schedule.Cancellations found) {
         cancellations = found;
         uncovered = Cursor.NOTHING;
+    }
+
+    @Nullable
+    Unjudged takeUnjudged() {
+        Unjudged taken = unjudged;
+        unjudged = null;
+        return taken;
+    }
+
+    /** Whether all of the batch's messages are to be delivered, without a look at any. */
+    boolean passesWhole(LogBatch batch) {
+        return !batch.isTimed() && screen.interest() == null;
     }
 
     /** For offsets that the cursor has not looked at. */
@@ -58,10 +77,27 @@ final class Sieve {
 
     private Fate.Run sift(LogBatch batch, long start, long limit, boolean arriving) {
         Fate.Run present = presence(batch, start, limit, progress);
-        if (present.fate() != Fate.DELIVERED || !batch.isTimed()) {
+        if (present.fate() != Fate.DELIVERED) {
             return present;
         }
-        RecordReader record = batch.reader(start, Math.min(present.end(), start + STEP));
+        boolean screened = screen.interest() != null && (arriving || start < progress.skips.changedBelow());
+        Fate.Run matched = screened ? screen.runAt(start, present.end()) : present;
+        if (matched == null) {
+            unjudged = new Unjudged(batch, start);
+            return new Fate.Run(start, start + 1, Fate.UNDECIDED);
+        }
+        if (!batch.isTimed()) {
+            return matched;
+        }
+        // Even an unwanted message is parked, as the schedule brings back all that lies after the cursor's place.
+        Fate.Run timed = byTime(batch, start, matched.end(), arriving);
+        return matched.fate() == Fate.SKIPPED && (timed.fate() == Fate.DELIVERED || timed.fate() == Fate.EXPIRED)
+                ? new Fate.Run(start, timed.end(), Fate.SKIPPED)
+                : timed;
+    }
+
+    private Fate.Run byTime(LogBatch batch, long start, long limit, boolean arriving) {
+        RecordReader record = batch.reader(start, Math.min(limit, start + STEP));
         record.next();
         Fate fate = fateOf(record, start, arriving);
         long dueMillis = record.deliverMillis();

@@ -21,6 +21,9 @@ final class Span {
     long expireMillis;
 
     long end;
+    /** How many skipped messages follow it, and are settled with it. */
+    int trail;
+
     State state;
     Failure failure;
 

@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Messages that must stay in order share a lane: a key, or the whole partition. Of a lane only the first waiting
  * span is on offer, and only while none of the lane is leased or dying. The one exception is the pull under way,
  * which has claimed the lane and may go on through it. A span without a lane is on offer whenever it is due.
+ *
+ * <p>Skipped messages that follow a span are its trail. They stay unsettled for as long as it does, so that where
+ * matches and skips alternate, the settled offsets still form long ranges.
  */
 final class Spans {
     private static final Comparator<Span> BY_OFFSET = Comparator.comparingLong(span -> span.start);
@@ -27,6 +31,8 @@ final class Spans {
     private static final int MAX_SPANS = 100_000;
     private static final int ASSURED_SPANS = 100;
     private static final int SHARES = 4;
+    /** A trail is judged again after a restart. */
+    private static final int MAX_TRAIL = 4 * Sieve.STEP;
 
     /** The spans that all cursors of a replica may have between them. */
     static final class Budget {
@@ -60,14 +66,16 @@ final class Spans {
     private final NavigableSet<Span> openToClaimant = new TreeSet<>(BY_OFFSET);
     private final NavigableSet<Span> delayed = new TreeSet<>(BY_DUE_TIME);
     private final NavigableSet<Span> dying = new TreeSet<>(BY_OFFSET);
+    private final Consumer<Fate.Run> settleSkipped;
     private Budget budget;
     private int reserved;
     private long nowMillis;
     private long waitingMessages;
     private long leasedMessages;
 
-    Spans(Budget budget) {
+    Spans(Budget budget, Consumer<Fate.Run> settleSkipped) {
         this.budget = budget;
+        this.settleSkipped = settleSkipped;
     }
 
     /** Whether more messages may be looked at. */
@@ -108,7 +116,36 @@ final class Spans {
         reoffer(span.lane);
     }
 
+    /** Takes a skipped run that is in no span. */
+    void skip(Fate.Run run) {
+        Map.Entry<Long, Span> before = byStart.lowerEntry(run.start());
+        Span span = before == null ? null : before.getValue();
+        if (span != null && span.end + span.trail == run.start() && span.trail + run.size() <= MAX_TRAIL) {
+            span.trail += (int) run.size();
+        } else {
+            settleSkipped.accept(run);
+        }
+    }
+
+    void settleTrails() {
+        byStart.values().forEach(this::settleTrail);
+    }
+
+    private void settleTrail(Span span) {
+        if (span.trail > 0) {
+            settleSkipped.accept(new Fate.Run(span.end, span.end + span.trail, Fate.SKIPPED));
+            span.trail = 0;
+        }
+    }
+
+    long trailingBelow(long offset) {
+        return byStart.headMap(offset).values().stream()
+                .mapToLong(span -> Math.clamp(offset - span.end, 0, span.trail))
+                .sum();
+    }
+
     void remove(Span span) {
+        settleTrail(span);
         byStart.remove(span.start);
         budget.used--;
         detach(span);
@@ -189,6 +226,8 @@ final class Spans {
         Span head = before.getValue();
         Span tail = new Span(offset, head.end, head.lane, head.state, head.failure, head.watchesExpiry);
         tail.lease = head.lease;
+        tail.trail = head.trail;
+        head.trail = 0;
         count(head, offset - head.end);
         head.end = offset;
         add(tail);

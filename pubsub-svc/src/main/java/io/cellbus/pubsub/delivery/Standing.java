@@ -10,10 +10,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one message stands with a cursor. It does no I/O.
  *
+ * @param rejected it does not match the subscription's subjects or filter as they are now
  * @param firstOffset where the subscription started in the message's partition
  */
 record Standing(
-        Cursor cursor, MessageStatus message, @Nullable DeadLetter letter, long firstOffset, RetryPolicy policy) {
+        Cursor cursor,
+        MessageStatus message,
+        boolean rejected,
+        @Nullable DeadLetter letter,
+        long firstOffset,
+        RetryPolicy policy) {
     DeliveryStatus.Builder at(long nowMillis) {
         Progress progress = cursor.progress;
         long offset = message.getOffset();
@@ -32,7 +38,7 @@ record Standing(
         }
         boolean redriven =
                 progress.isRedriven(offset) || (letter != null && letter.redrive() > progress.redrivePlace());
-        State state = redriven ? State.WAITING : stateOfFirstRound(settled, nowMillis);
+        State state = !redriven ? stateOfFirstRound(settled, nowMillis) : rejected ? State.FILTERED : State.WAITING;
         if (state == State.WAITING && failure.dueMillis() > nowMillis) {
             status.setRetryTime(Timestamps.fromMillis(failure.dueMillis()));
         }
@@ -51,10 +57,21 @@ record Standing(
             return message.getRemoved() ? State.REMOVED : State.CANCELLED;
         }
         if (!settled || (message.hasDeliverTime() && progress.isParked(dueMillis, offset))) {
+            if (rejected) {
+                return State.FILTERED;
+            }
             return pastExpiry ? State.EXPIRED : dueMillis > nowMillis ? State.SCHEDULED : State.WAITING;
         }
         if (progress.undelivered.hasExpired(offset)) {
             return State.EXPIRED;
+        }
+        if (progress.skips.any() && offset >= progress.base()) {
+            if (offset < progress.skips.changedBelow()) {
+                return State.SETTLED;
+            }
+            if (rejected) {
+                return State.FILTERED;
+            }
         }
         return pastExpiry && !progress.undelivered.knows(offset) ? State.SETTLED : State.ACKNOWLEDGED;
     }

@@ -53,7 +53,7 @@ record SubscriptionStatuses(StoredLog stored, Schedule schedule, DeadLetterTable
                         status.setOldestAge(Durations.ofMillis(Math.max(0, clock.millis() - Collections.min(times)))));
     }
 
-    Future<DeliveryStatus> of(MessageStatus message, Subscribed subscribed, Cursors cursors) {
+    Future<DeliveryStatus> of(MessageStatus message, boolean rejected, Subscribed subscribed, Cursors cursors) {
         int partition = message.getPartition();
         long offset = message.getOffset();
         List<Long> starts =
@@ -65,6 +65,7 @@ record SubscriptionStatuses(StoredLog stored, Schedule schedule, DeadLetterTable
                     DeliveryStatus.Builder status = new Standing(
                                     cursor,
                                     message,
+                                    rejected,
                                     letter,
                                     partition < starts.size() ? starts.get(partition) : 0,
                                     cursors.policy())
@@ -84,15 +85,18 @@ record SubscriptionStatuses(StoredLog stored, Schedule schedule, DeadLetterTable
         Progress progress = cursor.progress;
         RangeSet<Long> spared = progress.copyOfRedriven();
         spared.addAll(cursor.inFlightBelow(start));
-        long doomed = progress.unsettledBelow(start) - Ranges.sizeBelow(start, spared);
+        long doomed = progress.unsettledBelow(start) - Ranges.sizeBelow(start, spared) - cursor.trailingBelow(start);
+        long trailing = cursor.trailingBelow(Long.MAX_VALUE);
+        progress.skips.addTo(status);
         status.setInFlight(status.getInFlight() + cursor.inFlight())
                 .setLost(status.getLost() + progress.undelivered.lost() + doomed)
                 .setExpired(status.getExpired() + progress.undelivered.expired())
+                .setSkipped(status.getSkipped() + trailing)
                 .addPartitionsBuilder()
                 .setPartition(cursor.partition)
                 .setFloor(Math.min(Ranges.firstFrom(0, spared), progress.firstUnsettledFrom(start)))
                 .setEndOffset(cursor.endOffset())
-                .setLag(progress.unsettledBelow(Math.max(start, cursor.endOffset())) - doomed + queued);
+                .setLag(progress.unsettledBelow(Math.max(start, cursor.endOffset())) - doomed - trailing + queued);
     }
 
     private static Schedule.View viewOf(Cursor cursor, long start) {

@@ -13,4 +13,7 @@ public interface Holds {
      * partition may be left out. For the session's context only.
      */
     Future<List<Hold>> of(Resource<Topic> topic);
+
+    /** Starts to release what is held but will never be wanted, for the sake of a later look. */
+    void loosen(Resource<Topic> topic);
 }

@@ -44,9 +44,11 @@ final class SubscriptionsApi implements Api {
     private final Catalog catalog;
     private final Replica<Broker> replica;
     private final SubscriptionStarts starts;
+    private final Filters filters;
 
-    SubscriptionsApi(Catalog catalog, Replica<Broker> replica, SubscriptionStarts starts) {
+    SubscriptionsApi(Catalog catalog, Replica<Broker> replica, SubscriptionStarts starts, Filters filters) {
         this.starts = starts;
+        this.filters = filters;
         this.catalog = catalog;
         this.replica = replica;
     }
@@ -70,9 +72,13 @@ final class SubscriptionsApi implements Api {
             Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
         }
         SubscriptionGrants.require(call.caller(), Action.MANAGE, spec);
+        // What is skipped tells what messages hold.
+        if (SubscriptionSpecs.isSelective(spec) && !SubscriptionGrants.allow(call.caller(), Action.CONSUME, spec)) {
+            throw Reason.PERMISSION_DENIED.because("subjects and filter need CONSUME on the subscription's topic.");
+        }
         return requireDeadLetterRights(call.caller(), spec)
-                .compose(allowed -> starts.place(spec))
-                .compose(placement -> save(call.caller(), spec, placement))
+                .compose(allowed -> filters.compiled(spec))
+                .compose(compiled -> starts.place(spec).compose(placement -> save(call.caller(), compiled, placement)))
                 .compose(saved -> Failures.afterSaving(ensureDeadLetterTopic(spec)
                         .compose(exists -> catalog.withItsTopic(saved))
                         .compose(subscribed -> describe(subscribed, call))));
@@ -214,6 +220,7 @@ final class SubscriptionsApi implements Api {
 
     private static Subscription withStatus(Resource<Subscription> subscription, SubscriptionStatus status) {
         return subscription.spec().toBuilder()
+                .clearFilterTree()
                 .setEtag(subscription.etag())
                 .setStatus(status)
                 .build();

@@ -106,6 +106,9 @@ record Compactor(
             return began;
         }
 
+        if (held) {
+            holds.loosen(shard.topic());
+        }
         long now = clock.millis();
         long heldMillis = held ? now + Math.min((now - lastPublishMillis) / 4, MAX_WAIT_MILLIS) : Long.MAX_VALUE;
         long restedMillis = now + Math.max(settings.interval().toMillis(), REST_PER_WORK * (now - began));

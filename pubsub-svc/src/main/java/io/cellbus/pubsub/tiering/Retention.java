@@ -75,6 +75,7 @@ record Retention(BlockingSql sql, StoredLog stored, TopicHolds holds, TierSettin
                 if (reached.equals(wanted)) {
                     nextMillis = nextExpiry(reached);
                 } else {
+                    holds.loosen(topic);
                     // The longer a hold stands still, the less often it is looked at.
                     heldMillis =
                             reached.equals(starts) && due.getLong("held_millis") > 0 ? due.getLong("held_millis") : now;

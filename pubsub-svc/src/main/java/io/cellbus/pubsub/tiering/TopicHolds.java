@@ -32,6 +32,11 @@ record TopicHolds(Session session, Holds holds) {
         });
     }
 
+    /** For when a hold has been in the way. Any thread may call this. */
+    void loosen(Resource<Topic> topic) {
+        session.context().runOnContext(now -> holds.loosen(topic));
+    }
+
     /**
      * The subscription, if any, whose dead letters would expire only because somebody made their topic by hand and
      * left it the default retention.

@@ -63,7 +63,7 @@ class CursorTest {
             cursor.verdicts.advanceTo(now);
             Selection selection = new Selection(new Allowance(max, maxBytes), ++lastLease, prefetch, sharers);
             while (selection.allowance.hasRoom() && cursor.wanted() != Cursor.NOTHING) {
-                cursor.take(log.floorEntry(cursor.wanted()).getValue(), selection, new Sieve(cursor.progress, now));
+                cursor.take(log.floorEntry(cursor.wanted()).getValue(), selection, new Sieve(cursor, now));
             }
             selection.lease.deadlineMillis = now + POLICY.ackTimeoutMillis();
             cursor.endPull(selection.lease);

@@ -30,7 +30,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** Scheduled, cancelled, expiring and redriven messages, against a model, through restarts. */
+/** Scheduled, cancelled, expiring, unwanted and redriven messages, against a model, through restarts. */
 class ReturningCursorTest {
     private static final RetryPolicy POLICY = new RetryPolicy(1_000_000, 1, 0, 0);
     private static final int PAGE = 3;
@@ -39,12 +39,14 @@ class ReturningCursorTest {
 
     private static final class Model {
         final Order order;
+        final boolean selective;
         final Random random;
         final List<Published> published = new ArrayList<>();
         final TreeMap<Long, LogBatch> log = new TreeMap<>();
         final TreeSet<Schedule.Run> schedule =
                 new TreeSet<>(Comparator.comparingLong(Schedule.Run::dueMillis).thenComparingLong(Schedule.Run::end));
         final Set<Long> cancelled = new HashSet<>();
+        final Set<Long> unwanted = new HashSet<>();
         final Set<Long> acked = new HashSet<>();
         final TreeSet<Long> dead = new TreeSet<>();
         final Set<Long> redriven = new HashSet<>();
@@ -54,14 +56,17 @@ class ReturningCursorTest {
         long now = Instant.parse("2020-01-01T00:00:00Z").toEpochMilli();
         long lastLease;
 
-        Model(Order order, long seed) {
+        Model(Order order, boolean selective, long seed) {
             this.order = order;
+            this.selective = selective;
             this.random = new Random(seed);
             this.cursor = cursor(new Progress(1, 0));
         }
 
         Cursor cursor(Progress progress) {
-            return new Cursor(0, order, POLICY, progress, new Spans.Budget(1 << 20));
+            Cursor made = new Cursor(0, order, POLICY, progress, new Spans.Budget(1 << 20));
+            made.useInterest(selective ? Judging.subjects("") : null);
+            return made;
         }
 
         void publish() {
@@ -71,6 +76,10 @@ class ReturningCursorTest {
                 Message message = Message.text("m").withKey("k" + random.nextInt(3));
                 long due = random.nextBoolean() ? now + random.nextInt(-5, 30) : 0;
                 long expire = random.nextInt(4) == 0 ? Math.max(due, now) + 1 + random.nextInt(20) : Long.MAX_VALUE;
+                if (selective && random.nextBoolean()) {
+                    message = message.withSubject("unwanted");
+                    unwanted.add(offset);
+                }
                 if (due != 0) {
                     message = message.withDeliverTime(Instant.ofEpochMilli(due));
                     schedule.add(new Schedule.Run(0, offset, offset + 1, due));
@@ -115,13 +124,14 @@ class ReturningCursorTest {
             unpark();
             Selection selection = new Selection(
                     new Allowance(1 + random.nextInt(8), 10_000), ++lastLease, Selection.Prefetch.NEVER, 1);
-            Sieve sieve = new Sieve(cursor.progress, now);
+            Sieve sieve = new Sieve(cursor, now);
             while (selection.allowance.hasRoom() && cursor.wanted() != Cursor.NOTHING) {
                 long uncovered = sieve.wantedCancellations();
                 if (uncovered != Cursor.NOTHING) {
                     sieve.learn(new Schedule.Cancellations(uncovered, uncovered + 2, cancelled));
                 }
                 cursor.take(log.floorEntry(cursor.wanted()).getValue(), selection, sieve);
+                Judging.asAsked(sieve, cursor, log);
             }
             cursor.endPull(selection.lease);
             for (TopicMessage message : PlainMessages.of(selection.deliveries)) {
@@ -130,7 +140,11 @@ class ReturningCursorTest {
                 assertThat(redriven.contains(offset)
                                 || published.get((int) offset).expireMillis() > now)
                         .isTrue();
-                assertThat(offset).isNotIn(cancelled).isNotIn(acked).isNotIn(dead);
+                assertThat(offset)
+                        .isNotIn(unwanted)
+                        .isNotIn(cancelled)
+                        .isNotIn(acked)
+                        .isNotIn(dead);
                 assertThat(message.getAttempt()).isOne();
                 assertThat(leaseByOffset.put(offset, lastLease)).isNull();
             }
@@ -174,8 +188,9 @@ class ReturningCursorTest {
 
         void restart() {
             save(random.nextInt(3) == 0);
-            cursor = cursor(new Progress(1, 0));
-            journal.forEach(cursor.progress::replay);
+            Progress progress = new Progress(1, 0);
+            journal.forEach(progress::replay);
+            cursor = cursor(progress);
             leaseByOffset.clear();
         }
 
@@ -201,12 +216,15 @@ class ReturningCursorTest {
             }
         }
 
-        /** Whatever is due has been acknowledged, unless it is dead, cancelled or counted as expired. */
+        /** Whatever is due has been acknowledged, unless it is dead, cancelled or counted as skipped or expired. */
         void requireNothingOwed() {
             long expired = 0;
+            long skipped = 0;
             for (long offset = 0; offset < published.size(); offset++) {
                 Published message = published.get((int) offset);
-                if (message.dueMillis() <= now
+                if (unwanted.contains(offset)) {
+                    skipped += message.dueMillis() <= now && !cancelled.contains(offset) ? 1 : 0;
+                } else if (message.dueMillis() <= now
                         && !acked.contains(offset)
                         && !dead.contains(offset)
                         && !cancelled.contains(offset)) {
@@ -218,13 +236,15 @@ class ReturningCursorTest {
                 }
             }
             assertThat(cursor.progress.undelivered.expired()).isEqualTo(expired);
+            assertThat(cursor.progress.skips.toEntry().getSkipped()).isEqualTo(skipped);
             assertThat(cursor.progress.floor()).isEqualTo(published.size());
         }
     }
 
-    @Property(tries = 200, seed = "3")
-    void deliversEachMessageInItsTimeAndOnce(@ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int order) {
-        Model model = new Model(Order.forNumber(order), seed);
+    @Property(tries = 300, seed = "3")
+    void deliversEachMessageInItsTimeAndOnce(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 3) int order, @ForAll boolean selective) {
+        Model model = new Model(Order.forNumber(order), selective, seed);
         for (int step = 0; step < 200; step++) {
             model.step();
         }
@@ -237,7 +257,7 @@ class ReturningCursorTest {
 
     @Example
     void parkedMessagesLeaveOneRange() {
-        Model model = new Model(Order.NONE, 1);
+        Model model = new Model(Order.NONE, false, 1);
         for (int batch = 0; batch < 100; batch++) {
             model.publish();
         }

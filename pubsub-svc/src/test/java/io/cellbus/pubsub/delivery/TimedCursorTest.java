@@ -61,7 +61,7 @@ class TimedCursorTest {
         cursor.logGrewTo(end());
         cursor.verdicts.advanceTo(START + millis);
         Selection selection = new Selection(new Allowance(10, 10_000), ++lastLease, Selection.Prefetch.NEVER, 1);
-        Sieve sieve = new Sieve(cursor.progress, START + millis);
+        Sieve sieve = new Sieve(cursor, START + millis);
         sieve.learn(new Schedule.Cancellations(0, Long.MAX_VALUE, Set.of()));
         while (cursor.wanted() != Cursor.NOTHING) {
             cursor.take(log.floorEntry(cursor.wanted()).getValue(), selection, sieve);
