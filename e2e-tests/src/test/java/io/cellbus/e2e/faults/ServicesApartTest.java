@@ -8,10 +8,12 @@ import static io.cellbus.e2e.fixture.Replies.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.api.Reason;
+import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
 import io.cellbus.e2e.fixture.Certificate;
 import io.cellbus.e2e.fixture.Child;
 import io.cellbus.e2e.fixture.Deployment;
+import io.cellbus.e2e.fixture.Seen;
 import io.cellbus.e2e.fixture.Service;
 import io.cellbus.e2e.fixture.TcpProxy;
 import io.restassured.response.Response;
@@ -124,6 +126,16 @@ class ServicesApartTest {
 
     private String stateOfBinding() {
         return ok(routes.get("/bindings/b")).at("/status/state").asText();
+    }
+
+    @Test
+    void pubsubHasAFilterCompiledByRouting() {
+        api.createTopic("t", 1);
+        api.subscribe("s", "t", Map.of("filter", "key = 'b'"));
+
+        api.publish("t", List.of(Bodies.keyed("a", "skipped"), Bodies.keyed("b", "wanted")));
+
+        assertThat(Seen.texts(api.take("s", 1))).containsExactly("wanted");
     }
 
     @Test
