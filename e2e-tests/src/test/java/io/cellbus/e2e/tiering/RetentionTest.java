@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cellbus.api.Limits;
+import io.cellbus.api.Message;
+import io.cellbus.e2e.fixture.AsService;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Seen;
 import java.io.UncheckedIOException;
@@ -40,6 +42,20 @@ class RetentionTest extends HurriedTest {
         JsonNode page = ok(api.get("/topics/t/messages?offset=3"));
         assertThat(page.path("lost").asLong()).isEqualTo(17);
         assertThat(page.findValuesAsText("text")).containsExactly("next");
+    }
+
+    @Test
+    void aWorkersSequenceOutlivesItsMessages() {
+        ok(api.put("/topics/t", Map.of("retention", "0.2s")));
+        AsService worker = AsService.beside(api);
+        worker.stores(AsService.batch("t", 1, 9, Message.text("once")));
+        await("the expiry").until(() -> start("t") == 1);
+        cell.awaitOffload();
+        cell.service.start();
+
+        worker.stores(AsService.batch("t", 2, 9, Message.text("once")));
+
+        assertThat(status("t").at("/partitions/0/endOffset").asLong()).isEqualTo(1);
     }
 
     @Test
