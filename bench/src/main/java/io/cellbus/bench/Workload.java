@@ -140,7 +140,7 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     "filter",
                     "A filtered subscription scans 240-byte JSON",
                     () -> new FilterScan(2_000_000),
-                    new Timing(6, 2, 3),
+                    new Timing(20, 3, 3),
                     List.of(CELLBUS),
                     List.of()),
             new Workload(
