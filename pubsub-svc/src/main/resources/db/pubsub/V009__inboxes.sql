@@ -12,12 +12,21 @@ BEGIN
     RETURN FOUND;
 END $$;
 
+-- Raises unless the inbox is closed and ends there, and keeps it so until the commit.
+CREATE FUNCTION pubsub.require_closed(wanted_topic bigint, wanted_end bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM pubsub.partition WHERE topic = wanted_topic AND closed FOR UPDATE;
+    IF NOT FOUND OR pubsub.end_offset(wanted_topic, 0) <> wanted_end THEN
+        RAISE serialization_failure USING MESSAGE = 'the inbox was opened again';
+    END IF;
+END $$;
+
 -- The partitions of the topics that are named after one, such as its dead letters. For an inbox, those are all the
--- exchange's other topics.
+-- exchange's other topics. A topic has no claim to those of an exchange that shares its name.
 CREATE OR REPLACE FUNCTION pubsub.derived_partitions(wanted bigint) RETURNS SETOF pubsub.partition
 LANGUAGE sql STABLE AS $$
     SELECT p.* FROM pubsub.resource t, regexp_replace(t.name, '^([^:]+:exchange):inbox$', '\1') AS stem,
                     pubsub.resource r JOIN pubsub.partition p ON p.topic = r.id
     WHERE t.id = wanted AND r.workspace = t.workspace AND r.kind = 'topic' AND r.id <> t.id
-      AND r.name > stem || ':' AND r.name < stem || ';'
+      AND r.name > stem || ':' AND r.name < stem || ';' AND NOT starts_with(r.name, stem || ':exchange:')
 $$;

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.e2e.fixture.Bodies;
+import io.cellbus.e2e.fixture.Eventually;
 import io.cellbus.e2e.fixture.Seen;
 import io.cellbus.e2e.fixture.SharedCellTest;
 import java.util.ArrayList;
@@ -155,6 +156,10 @@ class ExchangesTest extends SharedCellTest {
         List<Seen> stored = api.read("t", 0);
         assertThat(stored.getFirst().text().equals(large)).isTrue();
         assertThat(stored.getLast().deliverTime()).isNotNull();
+        assertThat(ok(api.get("/topics/t/scheduled")).path("messages")).hasSize(1);
+        assertThat(ok(api.get("/topics/x:exchange:inbox/scheduled")).path("messages")).isEmpty();
+        refused(api.post("/topics/x:exchange:inbox/scheduled/cancel", Map.of("offset", 1)), Reason.INVALID_ARGUMENT);
+        refused(api.put("/subscriptions/s", Map.of("topic", "x:exchange:inbox")), Reason.INVALID_ARGUMENT);
     }
 
     @Test
@@ -174,4 +179,22 @@ class ExchangesTest extends SharedCellTest {
         assertThat(exchanges.drained("x").path("unroutable").asInt()).isOne();
         assertThat(api.count("t")).isEqualTo(texts.size());
     }
+
+
+    @Test
+    void aQuotaHoldsBackOnlyTheCopiesThatDoNotFitAndNoDeadLetter() {
+        List<String> topics = List.of("a", "b", "c");
+        topics.forEach(topic -> exchanges.route("x", "#", topic));
+        ok(admin.in(api.workspace()).put("", Map.of("quota", Map.of("storedBytes", 1_000_000))));
+        exchanges.publish("x", List.of(Map.of("base64", Bodies.noise(1, 600_000))));
+
+        JsonNode waiting = exchanges.awaitWaitingTarget("x");
+        assertThat(waiting.path("lastError").asText()).contains("quota");
+        Eventually.await("two copies").until(() -> topics.stream().mapToLong(api::count).sum() == 2);
+        assertThat(new Exchanges(api.granted("x", "PUBLISH")).awaitWaitingTarget("x").path("topic").asText()).isEmpty();
+
+        ok(api.delete("/topics/" + waiting.path("topic").asText()));
+        assertThat(exchanges.drained("x").path("deadLettered").asInt()).isOne();
+    }
+
 }

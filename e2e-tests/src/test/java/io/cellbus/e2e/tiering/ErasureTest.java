@@ -219,16 +219,18 @@ class ErasureTest extends HurriedTest {
     }
 
     @Test
-    void aKeyThatIsErasedFromAnInboxLeavesTheExchangesOtherTopics() {
+    void aKeyThatIsErasedFromAnInboxLeavesTheExchangesOtherTopicsAndNoTopicOfItsName() {
         List<String> topics =
                 List.of(ExchangeTopics.inbox("e"), ExchangeTopics.dead("e"), ExchangeTopics.unroutable("e"));
         api.createTopic("e", 1);
-        api.publish("e", List.of(keyed("ada", "a topic of the same name")));
+        api.publish("e", List.of(keyed("ada", "a topic of the same name"), keyed("bob", "gone")));
         for (String topic : topics) {
             AsService.beside(api).ensure(topic);
             api.publish(topic, List.of(keyed("ada", "gone"), keyed("bob", "kept")));
         }
 
+        ok(api.post("/topics/e/erase", Map.of("key", "bob")));
+        await("the topic's erasure").until(() -> api.count("e") == 1);
         ok(api.post("/topics/" + topics.getFirst() + "/erase", Map.of("key", "ada")));
 
         await("the erasure")

@@ -33,6 +33,10 @@ public final class ExchangeTopics {
         return hasRole(topic, INBOX);
     }
 
+    public static boolean isUnroutable(String topic) {
+        return hasRole(topic, UNROUTABLE);
+    }
+
     public static boolean isRouter(String subscription) {
         return hasRole(subscription, ROUTER);
     }
@@ -44,7 +48,7 @@ public final class ExchangeTopics {
 
     /** Whether it is any of an exchange's three topics. */
     public static boolean isOfExchange(String topic) {
-        return isInbox(topic) || hasRole(topic, UNROUTABLE) || hasRole(topic, DEAD);
+        return isInbox(topic) || isUnroutable(topic) || hasRole(topic, DEAD);
     }
 
     /** The exchange that one of these names was made from. */

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.pubsub.admission.Leeway;
 import io.cellbus.pubsub.log.CheckedBatch;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
@@ -17,7 +18,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
 
 /**
- * Decides whether there is room and quota for a publish. What Cellbus writes itself, such as dead letters, does not
+ * Decides whether there is room and quota for a publish. A subscription's dead letters do not
  * come this way, so consumers go on while publishers are refused. For the session's context only.
  */
 public final class Admission {
@@ -65,17 +66,17 @@ public final class Admission {
     }
 
     /** Runs the append, or refuses it. A workspace's appends start in the order of the calls. */
-    public <T> Future<T> admit(Resource<Workspace> workspace, List<CheckedBatch> batches, Supplier<Future<T>> append) {
+    public <T> Future<T> admit(Resource<Workspace> workspace, Leeway leeway, List<CheckedBatch> batches, Supplier<Future<T>> append) {
         Load load = Load.of(Lists.transform(batches, CheckedBatch::batch));
         long rowBytes =
                 (long) ROW_BYTES * batches.size() + (long) SCHEDULE_ROW_BYTES * CheckedBatch.scheduledRuns(batches);
         for (Headroom place : places) {
             place.take(load.storedBytes() + rowBytes);
         }
-        if (!workspace.spec().hasQuota()) {
+        if (!workspace.spec().hasQuota() || leeway == Leeway.UNLIMITED) {
             return append.get();
         }
         return meters.computeIfAbsent(workspace.id(), id -> new WorkspaceMeter(session, id))
-                .admit(workspace.spec().getQuota(), load, append);
+                .admit(workspace.spec().getQuota(), leeway, load, append);
     }
 }

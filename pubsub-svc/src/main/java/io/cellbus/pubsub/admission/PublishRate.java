@@ -3,6 +3,7 @@ package io.cellbus.pubsub.admission;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Quota;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -23,9 +24,8 @@ final class PublishRate {
         double settled;
         long unsettled;
 
-        /** How long until less than a second's worth is owed; negative if that is so now. */
-        double waitSeconds(double sinceSettling) {
-            return perSecond == 0 ? -1 : (Math.max(0, settled - sinceSettling * perSecond) + unsettled) / perSecond - 1;
+        double owedSeconds(double sinceSettling) {
+            return perSecond == 0 ? 0 : (Math.max(0, settled - sinceSettling * perSecond) + unsettled) / perSecond;
         }
     }
 
@@ -49,10 +49,10 @@ final class PublishRate {
         return isLimited() && sinceSettling() > STALE_SECONDS ? settle() : Future.succeededFuture();
     }
 
-    void spend(Load load) {
+    void spend(Load load, Leeway leeway) {
         settleSoon();
-        requireCredit(messages, "messages");
-        requireCredit(bytes, "bytes");
+        requireCredit(messages, "messages", leeway);
+        requireCredit(bytes, "bytes", leeway);
         add(load, 1);
     }
 
@@ -61,8 +61,8 @@ final class PublishRate {
         add(load, -1);
     }
 
-    private void requireCredit(Debt debt, String unit) {
-        double waitSeconds = debt.waitSeconds(sinceSettling());
+    private void requireCredit(Debt debt, String unit, Leeway leeway) {
+        double waitSeconds = debt.owedSeconds(sinceSettling()) - leeway.seconds;
         if (waitSeconds >= 0) {
             throw Reason.RATE_LIMITED.because("The workspace is over its quota of " + debt.perSecond + " " + unit
                     + " a second. Try again in " + (long) (waitSeconds * 1000 + 1) + " ms.");

@@ -3,6 +3,7 @@ package io.cellbus.pubsub.admission;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Quota;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.sqlclient.Tuple;
@@ -37,11 +38,11 @@ final class StoredBytes {
     }
 
     /** Completes when the reading is recent enough to judge the load by. */
-    Future<Void> refreshFor(Quota quota, Load load) {
+    Future<Void> refreshFor(Quota quota, Leeway leeway, Load load) {
         if (quota.getStoredBytes() == 0) {
             return Future.succeededFuture();
         }
-        if (bytesSince > 0 && !fits(quota, load)) {
+        if (bytesSince > 0 && !fits(quota, leeway, load)) {
             // A write that overlaps a reading may count twice, and a refusal is final, so it waits for an exact one.
             Future<Void> quiet = bytesUnderWay == 0
                     ? reading
@@ -71,13 +72,13 @@ final class StoredBytes {
                 });
     }
 
-    private boolean fits(Quota quota, Load load) {
-        return quota.getStoredBytes() == 0 || bytesRead + bytesSince + load.storedBytes() <= quota.getStoredBytes();
+    private boolean fits(Quota quota, Leeway leeway, Load load) {
+        return quota.getStoredBytes() == 0 || Math.ceilDiv(bytesRead + bytesSince + load.storedBytes(), leeway.quotas) <= quota.getStoredBytes();
     }
 
-    void requireRoom(Quota quota, Load load) {
+    void requireRoom(Quota quota, Leeway leeway, Load load) {
         long used = bytesRead + bytesSince;
-        if (!fits(quota, load)) {
+        if (!fits(quota, leeway, load)) {
             throw Reason.QUOTA_EXCEEDED.because("The workspace stores " + used + " bytes, and " + load.storedBytes()
                     + " more would pass its quota of " + quota.getStoredBytes()
                     + ". Delete or erase messages, or ask the cell's admin to raise quota.storedBytes.");

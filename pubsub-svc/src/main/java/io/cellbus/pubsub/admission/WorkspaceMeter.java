@@ -6,6 +6,7 @@ import io.cellbus.api.v1.Stored;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Turns;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.function.Supplier;
@@ -21,18 +22,18 @@ final class WorkspaceMeter {
         this.rate = new PublishRate(session, workspace);
     }
 
-    <T> Future<T> admit(Quota quota, Load load, Supplier<Future<T>> append) {
+    <T> Future<T> admit(Quota quota, Leeway leeway, Load load, Supplier<Future<T>> append) {
         Promise<T> outcome = Promise.promise();
-        turns.add(() -> stored.refreshFor(quota, load)
+        turns.add(() -> stored.refreshFor(quota, leeway, load)
                 .compose(fresh -> rate.refreshFor(quota))
-                .map(fresh -> start(quota, load, append).onComplete(outcome))
+                .map(fresh -> start(quota, leeway, load, append).onComplete(outcome))
                 .onFailure(outcome::fail));
         return outcome.future();
     }
 
-    private <T> Future<T> start(Quota quota, Load load, Supplier<Future<T>> append) {
-        stored.requireRoom(quota, load);
-        rate.spend(load);
+    private <T> Future<T> start(Quota quota, Leeway leeway, Load load, Supplier<Future<T>> append) {
+        stored.requireRoom(quota, leeway, load);
+        rate.spend(load, leeway);
         stored.begin(load);
         return Futures.attempt(append).onComplete(appended -> {
             // A client sends again all that it had queued behind a refused batch, and must not pay for that twice.

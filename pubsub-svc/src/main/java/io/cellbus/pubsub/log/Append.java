@@ -15,6 +15,12 @@ public record Append(int partition, int partitionCount, List<CheckedBatch> batch
         return new Append(sent.getPartition(), sent.getPartitionCount(), batches, sent.getOldestPendingSequence());
     }
 
+    /** Its messages keep their delivery times, but get no rows in the schedule. */
+    Append unscheduled() {
+        return new Append(
+                partition, partitionCount, batches.stream().map(CheckedBatch::unscheduled).toList(), oldestPending);
+    }
+
     BatchAppend.Builder toProto(String topic) {
         BatchAppend.Builder append = BatchAppend.newBuilder()
                 .setTopic(topic)

@@ -125,6 +125,10 @@ public final class CheckedBatch {
         return new CheckedBatch(stamped, ids, scheduled);
     }
 
+    CheckedBatch unscheduled() {
+        return new CheckedBatch(batch, ids, List.of());
+    }
+
     private static CheckedBatch scan(Batch batch, ObjIntConsumer<RecordReader> check) {
         IdList.Builder ids = new IdList.Builder();
         List<Scheduled> scheduled = new ArrayList<>(0);

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.log;
 
 import com.google.common.collect.Lists;
 import com.google.protobuf.BoolValue;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.grpc.OwnerRpcs;
 import io.cellbus.api.grpc.TopicRpcs;
@@ -89,7 +90,9 @@ public final class Logs {
     }
 
     /** Appends to one partition take effect in the order of the calls. */
-    public Future<AppendResult> append(Resource<Topic> topic, Append append, boolean forwarded) {
+    public Future<AppendResult> append(Resource<Topic> topic, Append sent, boolean forwarded) {
+        // A message is routed at once, and waits for its time in the targets.
+        Append append = ExchangeTopics.isInbox(topic.name()) ? sent.unscheduled() : sent;
         return atOwner(
                 topic,
                 append.partition(),

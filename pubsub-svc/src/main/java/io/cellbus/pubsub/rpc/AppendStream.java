@@ -23,6 +23,7 @@ import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.platform.rpc.Replies;
 import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.admission.Leeway;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.log.Append;
@@ -180,7 +181,7 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
             Supplier<Future<AppendResult>> write =
                     () -> broker.logs().append(sent.topic(), Append.of(sent.append(), batches), forwarded);
             // What a replica forwards, it has admitted.
-            return forwarded ? write.get() : broker.admission().admit(workspace, batches, write);
+            return forwarded ? write.get() : broker.admission().admit(workspace, Leeway.of(batches.getFirst().batch().producer(), sent.topic().name()), batches, write);
         });
     }
 

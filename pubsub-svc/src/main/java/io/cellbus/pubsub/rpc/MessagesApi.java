@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.rpc;
 
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.MessageRpcs;
 import io.cellbus.api.v1.Action;
@@ -82,6 +83,10 @@ final class MessagesApi implements Api {
                 && !(grants.allow(Action.PUBLISH, name) && grants.allow(Action.CONSUME, name))) {
             throw Reason.PERMISSION_DENIED.because(
                     "Cancelling needs MANAGE on the topic, or both PUBLISH and CONSUME.");
+        }
+        if (ExchangeTopics.isInbox(name)) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    "An exchange routes a scheduled message at once. Cancel it in each topic that it went to.");
         }
         MessageQuery query = MessageQuery.of(request);
         return catalog.get(Catalog.TOPIC, request.getWorkspace(), name)

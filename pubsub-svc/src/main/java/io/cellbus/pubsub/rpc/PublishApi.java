@@ -22,6 +22,7 @@ import io.cellbus.platform.rpc.Endpoint;
 import io.cellbus.platform.rpc.JsonReply;
 import io.cellbus.platform.rpc.RestRequest;
 import io.cellbus.pubsub.Broker;
+import io.cellbus.pubsub.admission.Leeway;
 import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.log.CheckedBatch;
 import io.cellbus.pubsub.log.Publication;
@@ -122,6 +123,6 @@ final class PublishApi implements Api {
     private Future<Publication> append(Resource<Topic> topic, Publication publication) {
         return catalog.cachedWorkspace(topic.workspace())
                 .compose(workspace -> replica.run(broker -> broker.admission()
-                        .admit(workspace, publication.batches(), () -> publication.appendTo(broker.logs()))));
+                        .admit(workspace, Leeway.PUBLISHER, publication.batches(), () -> publication.appendTo(broker.logs()))));
     }
 }

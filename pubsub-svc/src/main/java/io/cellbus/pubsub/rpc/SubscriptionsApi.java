@@ -72,6 +72,10 @@ final class SubscriptionsApi implements Api {
             Names.requirePossible("dead-letter topic", spec.getDeadLetterTopic());
         }
         SubscriptionGrants.require(call.caller(), Action.MANAGE, spec);
+        if (ExchangeTopics.isInbox(spec.getTopic()) && !ExchangeTopics.isRouter(spec.getName())) {
+            throw Reason.INVALID_ARGUMENT.because(
+                    "An exchange's inbox takes no subscriptions. Bind a topic to the exchange, and subscribe to that.");
+        }
         // What is skipped tells what messages hold.
         if (SubscriptionSpecs.isSelective(spec) && !SubscriptionGrants.allow(call.caller(), Action.CONSUME, spec)) {
             throw Reason.PERMISSION_DENIED.because("subjects and filter need CONSUME on the subscription's topic.");

@@ -8,16 +8,19 @@ import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.CloseTopicRequest;
 import io.cellbus.api.v1.CloseTopicResponse;
+import io.cellbus.api.v1.DeleteClosedTopicRequest;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.ListRequest;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.api.v1.TopicPage;
 import io.cellbus.api.v1.TopicStatus;
+import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Resource;
+import io.cellbus.platform.resource.Statement;
 import io.cellbus.platform.rpc.Api;
 import io.cellbus.platform.rpc.Call;
 import io.cellbus.platform.rpc.Endpoint;
@@ -52,7 +55,8 @@ final class TopicsApi implements Api {
                 Endpoint.unary(TopicRpcs.LIST_TOPICS, this::list),
                 Endpoint.unary(TopicRpcs.DELETE_TOPIC, this::delete),
                 Endpoint.unary(TopicRpcs.ENSURE_TOPIC, (call, request) -> ensure(request)),
-                Endpoint.unary(TopicRpcs.CLOSE_TOPIC, this::close));
+                Endpoint.unary(TopicRpcs.CLOSE_TOPIC, this::close),
+ Endpoint.unary(TopicRpcs.DELETE_CLOSED_TOPIC, (call, request) -> deleteClosed(request)));
     }
 
     private Future<Topic> put(Call call, Topic request) {
@@ -121,6 +125,16 @@ final class TopicsApi implements Api {
                 request.getTopic(),
                 topic -> replica.run(broker ->
                         broker.logs().setClosed(topic, request, call.caller().replica())));
+    }
+
+    private Future<Empty> deleteClosed(DeleteClosedTopicRequest request) {
+        return catalog.store()
+                .deleteWith(Catalog.TOPIC, request.getWorkspace(), request.getTopic(), "", topic -> List.of(
+                        new Statement("SELECT pubsub.require_closed(?1, ?2)", List.of(topic.id(), request.getEndOffset()))))
+                .recover(failure -> Future.failedFuture(Database.isConflict(failure)
+                        ? Reason.WRONG_STATE.because("It was put again while it was being deleted.")
+                        : failure))
+                .map(Empty.getDefaultInstance());
     }
 
     /** The growths are read after the ends, so that no end lies past one that is not listed. */

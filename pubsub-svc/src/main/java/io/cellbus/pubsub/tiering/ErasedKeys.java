@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.hash.HashCode;
+import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.platform.dead.DeadLetterHeaders;
@@ -15,10 +16,14 @@ import java.util.List;
 /** Drops the messages that erasures of keys cover in one partition. Blocks. */
 final class ErasedKeys implements PlacedBatch.RecordFilter {
     private final BlockingSql sql;
+
+    /** Unroutable messages do not name their origin, so any that comes late may be a copy of an erased one. */
+    private final boolean unmarked;
     private final ListMultimap<HashCode, Row> rangesByKey;
 
     /** Each range has its erasure's id and key_digest, and its own end_offset and copies_from. */
-    ErasedKeys(BlockingSql sql, List<Row> ranges) {
+    ErasedKeys(BlockingSql sql, String topic, List<Row> ranges) {
+        this.unmarked = ExchangeTopics.isUnroutable(topic);
         this.sql = sql;
         this.rangesByKey = Multimaps.index(
                 Iterables.filter(ranges, range -> range.getBuffer("key_digest") != null),
@@ -37,7 +42,7 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
         for (Row range :
                 rangesByKey.get(Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)))) {
             if (offset < range.getLong("end_offset")
-                    && (offset < range.getLong("copies_from") || isCopyOfErased(record, range.getLong("id")))) {
+                    && (offset < range.getLong("copies_from") || unmarked || isCopyOfErased(record, range.getLong("id")))) {
                 return false;
             }
         }

@@ -90,7 +90,7 @@ record Eraser(BlockingSql sql, SegmentTable segments, Rewriter rewriter, ObjectS
                 found.getLong("next_offset"),
                 shard.startOffset());
         Long[] erasures = ranges.stream().map(range -> range.getLong("id")).toArray(Long[]::new);
-        ErasedKeys filter = new ErasedKeys(sql, ranges);
+        ErasedKeys filter = new ErasedKeys(sql, shard.topic().name(), ranges);
         if (!next.isEmpty() && mustChange(shard, next.getFirst(), filter)) {
             sql.query(
                     "UPDATE pubsub.erasure SET next_pass = 1 WHERE id = ANY ($1)",

@@ -20,6 +20,9 @@ import java.util.function.Predicate;
  * meets each exchange and each filter once. For one thread.
  */
 public final class Walk {
+    /** A virtual thread keeps its core until it gives it up. */
+    private static final int FILTERS_PER_TURN = 64;
+
     private final Topology topology;
     private final long version;
     private final Records input;
@@ -28,6 +31,7 @@ public final class Walk {
     private final MessageRows filterRows;
     private boolean loaded;
     private long matches;
+    private int filtersRun;
 
     /** It takes up to {@link MessageRows#CAPACITY} rows, and overwrites {@code scratch}. */
     public Walk(Topology topology, long version, Records input, int firstRow, int count, MessageRows scratch) {
@@ -81,6 +85,9 @@ public final class Walk {
                 int passed = select(Objects.requireNonNull(route.filter()), selection, faults);
                 if (passed > 0) {
                     Arrays.stream(selection, 0, passed).forEach(beyond(route)::set);
+                }
+                if (++filtersRun % FILTERS_PER_TURN == 0) {
+                    Thread.yield();
                 }
             });
         }

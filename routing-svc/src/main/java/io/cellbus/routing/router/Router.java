@@ -15,17 +15,24 @@ import io.cellbus.routing.matching.Sorting;
 import io.cellbus.routing.matching.Walk;
 import io.cellbus.routing.topology.Topology;
 import java.util.BitSet;
+import java.util.concurrent.TimeUnit;
 
 /** Derives the copies of an exchange's inbox, each message's by the bindings of its own time. For one thread. */
 final class Router implements Derivation {
-    /** Bounds a step's time and its lists of copies. */
+    /** Bounds a step's lists of copies. */
     private static final int MATCHES_PER_STEP = 2_000_000;
+
+    /** With costly filters, a step and each of its walks take fewer rows, so that other exchanges get their turn. */
+    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private static final long WALK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final ResourceWorkers.Assignment exchange;
     private final Routers.Shared shared;
     private final Timeline timeline;
     private final RouterNotes.Builder notes;
     private long passedVersion;
+    private int rowsAtOnce = 1;
 
     Router(ResourceWorkers.Assignment exchange, Routers.Shared shared, RouterNotes notes, long incarnation) {
         this.exchange = exchange;
@@ -53,16 +60,22 @@ final class Router implements Derivation {
         MessageRows scratch = new MessageRows();
         Faults faults = new Faults();
         // Even if every route matches every message, one walk stays near the bound.
-        int rowsAtOnce = Math.clamp(2 * MATCHES_PER_STEP / (topology.liveRoutes() + 1), 1, MessageRows.CAPACITY);
+        int mostRows = Math.clamp(2 * MATCHES_PER_STEP / (topology.live().routes() + 1), 1, MessageRows.CAPACITY);
+        long deadline = System.nanoTime() + STEP_NANOS;
         int row = 0;
         int unroutable = 0;
-        for (long matches = 0; row < input.size() && (matches < MATCHES_PER_STEP || input.offset(row) < atLeast); ) {
+        for (long matches = 0; row < input.size(); ) {
             long offset = input.offset(row);
+            long began = System.nanoTime();
+            if (row > 0 && offset >= atLeast && (matches >= MATCHES_PER_STEP || began - deadline > 0)) {
+                break;
+            }
             int count = Math.min(rowsAtOnce, input.rowOf(timeline.endOfVersionAt(offset)) - row);
             Walk walk = new Walk(topology, timeline.versionAt(offset), input, row, count, scratch);
             unroutable += keepUnrouted(sorting.add(walk, row, faults), row, count, copies);
             matches += walk.matches();
             row += count;
+            rowsAtOnce = Math.clamp(System.nanoTime() - began < WALK_NANOS ? 2 * count : count / 2, 1, mostRows);
             // Nothing else takes a virtual thread off its core.
             Thread.yield();
         }

@@ -29,12 +29,19 @@ record BindingChange(Topology topology, long version, Resource<Exchange> exchang
     private static final int MAX_BYTES = 32 * Limits.MIB;
 
     void requireRoomFor(StoredRoute route, Optional<Route> replaced) {
-        long bytes = topology.liveBytes()
+        long bytes = topology.live().bytes()
                 + route.getSerializedSize()
                 - replaced.map(Route::bytes).orElse(0);
-        if ((replaced.isEmpty() && topology.liveRoutes() >= MAX_BINDINGS) || bytes > MAX_BYTES) {
+        if ((replaced.isEmpty() && topology.live().routes() >= MAX_BINDINGS) || bytes > MAX_BYTES) {
             throw Reason.TOO_LARGE.because("A workspace has " + MAX_BINDINGS + " bindings at most, of "
                     + MAX_BYTES / Limits.MIB + " MiB in all. Delete some.");
+        }
+        // Saving a paused binding again is what ends such a wait.
+        boolean resaved = replaced.filter(old -> old.binding().toByteString().equals(route.getBinding())).isPresent();
+        Topology.Size retired = topology.retired();
+        if (!resaved && (retired.routes() >= MAX_BINDINGS || retired.bytes() >= MAX_BYTES)) {
+            throw Reason.OVERLOADED.because("Too many earlier versions of bindings are kept for messages that have yet to"
+                    + " be delivered. Try again when the workspace's exchanges have no lag.");
         }
     }
 

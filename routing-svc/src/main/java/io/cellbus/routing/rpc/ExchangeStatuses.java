@@ -6,6 +6,7 @@ import io.cellbus.api.stored.RouterNotes;
 import io.cellbus.api.stored.TargetBacklog;
 import io.cellbus.api.v1.Exchange;
 import io.cellbus.api.v1.ExchangeStatus;
+import io.cellbus.api.v1.WaitingTarget;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.relay.Relay;
 import io.cellbus.platform.relay.Relays;
@@ -51,13 +52,19 @@ record ExchangeStatuses(Inboxes inboxes, Relays relays, Caller caller) {
                                 ? "A put or a delete of it did not finish, so it takes no messages. Repeat that call."
                                 : state.getLastError());
         state.getBacklogsList().stream()
-                .filter(backlog -> !backlog.getLastError().isEmpty() && caller.maySee(backlog.getTopic()))
+                .filter(backlog -> !backlog.getLastError().isEmpty())
                 .sorted(Comparator.comparingLong(TargetBacklog::getStart))
                 .limit(MAX_WAITING)
-                .forEach(backlog -> status.addWaitingBuilder()
-                        .setTopic(backlog.getTopic())
-                        .setLag(end.offset() - backlog.getStart())
-                        .setLastError(backlog.getLastError()));
+                .forEach(backlog -> status.addWaiting(waiting(backlog).setLag(end.offset() - backlog.getStart())));
         return status.build();
     }
+
+
+    private WaitingTarget.Builder waiting(TargetBacklog backlog) {
+        return caller.maySee(backlog.getTopic())
+                ? WaitingTarget.newBuilder().setTopic(backlog.getTopic()).setLastError(backlog.getLastError())
+                : WaitingTarget.newBuilder()
+                        .setLastError("The token has no grant on this topic. A workspace's admin can see why it waits.");
+    }
+
 }

@@ -80,15 +80,13 @@ final class ExchangesApi implements Api {
         call.caller().require(Action.MANAGE, spec.getName());
         return calls.run(routers -> {
             long workspace = await(catalog.workspace(spec.getWorkspace())).id();
-            return routers.topologies().edit(workspace, (topology, version) -> {
-                Resource<Exchange> exchange = await(catalog.store()
-                        .put(Kinds.EXCHANGE, spec.getWorkspace(), spec.getName(), spec.getEtag(), current -> {
-                            current.ifPresent(found -> requireSameType(found.spec(), spec));
-                            return new Draft<>(spec, workspace);
-                        }));
-                return await(Failures.afterSaving(provide(exchange, routers.relays())
-                        .compose(ready -> statuses(call, routers).describe(exchange))));
-            });
+            Resource<Exchange> exchange = await(catalog.store()
+                    .put(Kinds.EXCHANGE, spec.getWorkspace(), spec.getName(), spec.getEtag(), current -> {
+                        current.ifPresent(found -> requireSameType(found.spec(), spec));
+                        return new Draft<>(spec, workspace);
+                    }));
+            return await(Failures.afterSaving(provide(exchange, routers.relays())
+                    .compose(ready -> statuses(call, routers).describe(exchange))));
         });
     }
 
@@ -134,37 +132,36 @@ final class ExchangesApi implements Api {
     private Future<Empty> delete(Call call, DeleteRequest request) {
         call.caller().require(Action.MANAGE, request.getName());
         return calls.run(routers -> {
-            long workspace = await(catalog.workspace(request.getWorkspace())).id();
-            return routers.topologies().edit(workspace, (topology, version) -> {
-                Resource<Exchange> exchange =
-                        await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName()));
-                Kinds.EXCHANGE.requireEtag(exchange, request.getEtag());
-                requireUnfed(exchange, topology, call.caller());
-                try {
-                    drain(exchange, routers.relays());
-                    await(inboxes.delete(exchange));
-                    await(catalog.store()
-                            .deleteWith(
-                                    Kinds.EXCHANGE,
-                                    exchange.workspace(),
-                                    exchange.name(),
-                                    "",
-                                    found -> List.of(Topologies.change(
-                                            workspace,
-                                            version,
-                                            found.id(),
-                                            0,
-                                            StoredRoute.getDefaultInstance(),
-                                            List.of()))));
-                } catch (CellbusException e) {
-                    if (e.stored() == Stored.NO && e.reason() != Reason.NOT_FOUND) {
-                        await(Failures.afterSaving(provide(exchange, routers.relays())));
-                    }
-                    throw e;
+            Resource<Exchange> exchange = await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName()));
+            Kinds.EXCHANGE.requireEtag(exchange, request.getEtag());
+            requireUnfed(exchange, routers.topologies().current(exchange.parent()), call.caller());
+            try {
+                Inboxes.End end = drain(exchange, routers.relays());
+                return routers.topologies().edit(exchange.parent(), (topology, version) -> {
+                    requireUnfed(exchange, topology, call.caller());
+                    return remove(exchange, end, version);
+                });
+            } catch (CellbusException e) {
+                if (e.stored() == Stored.NO && stillExists(exchange)) {
+                    await(Failures.afterSaving(provide(exchange, routers.relays())));
                 }
-                return Empty.getDefaultInstance();
-            });
+                throw e;
+            }
         });
+    }
+
+    private Empty remove(Resource<Exchange> exchange, Inboxes.End end, long version) {
+        await(inboxes.delete(exchange, end));
+        await(catalog.store().deleteWith(Kinds.EXCHANGE, exchange.workspace(), exchange.name(), exchange.etag(),
+                found -> List.of(Topologies.change(
+                        found.parent(), version, found.id(), 0, StoredRoute.getDefaultInstance(), List.of()))));
+        return Empty.getDefaultInstance();
+    }
+
+    private boolean stillExists(Resource<Exchange> exchange) {
+        return await(Failures.afterSaving(catalog.store().find(Kinds.EXCHANGE, exchange.workspace(), exchange.name())))
+                .filter(found -> found.id() == exchange.id())
+                .isPresent();
     }
 
     private static void requireUnfed(Resource<Exchange> exchange, Topology topology, Caller caller) {
@@ -177,14 +174,14 @@ final class ExchangesApi implements Api {
         }
     }
 
-    private void drain(Resource<Exchange> exchange, Relays relays) {
+    private Inboxes.End drain(Resource<Exchange> exchange, Relays relays) {
         Inboxes.End end = await(inboxes.close(exchange));
         Stopwatch waited = Stopwatch.createStarted();
         while (true) {
             RelayState state = await(relays.stateOf(exchange));
             long lag = ExchangeStatuses.lagOf(state, end);
             if (lag <= 0) {
-                return;
+                return end;
             }
             if (waited.elapsed().compareTo(DRAIN_TIME) > 0) {
                 throw Reason.WRONG_STATE.because("The exchange has yet to deliver up to " + lag

@@ -4,7 +4,7 @@ import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.CloseTopicRequest;
 import io.cellbus.api.v1.CloseTopicResponse;
-import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.DeleteClosedTopicRequest;
 import io.cellbus.api.v1.Exchange;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.Topic;
@@ -58,12 +58,14 @@ final class Inboxes {
                         .build());
     }
 
-    Future<?> delete(Resource<Exchange> exchange) {
+    /** Fails unless it is still closed at that end. */
+    Future<?> delete(Resource<Exchange> exchange, End end) {
         return Failures.ignoringMissing(pubsub.call(
-                TopicRpcs.DELETE_TOPIC,
-                DeleteRequest.newBuilder()
+                TopicRpcs.DELETE_CLOSED_TOPIC,
+                DeleteClosedTopicRequest.newBuilder()
                         .setWorkspace(exchange.workspace())
-                        .setName(ExchangeTopics.inbox(exchange.name()))
+                        .setTopic(ExchangeTopics.inbox(exchange.name()))
+                        .setEndOffset(end.offset())
                         .build()));
     }
 

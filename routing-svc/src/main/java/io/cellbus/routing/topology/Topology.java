@@ -45,6 +45,7 @@ public final class Topology {
     private final Queue<Route> retired = new PriorityQueue<>(Comparator.comparingLong(route -> route.removed));
     private volatile long version;
     private long liveBytes;
+    private long keptBytes;
 
     public long version() {
         return version;
@@ -83,6 +84,7 @@ public final class Topology {
             indexes.computeIfAbsent(route.exchange, first -> RouteIndex.of(type))
                     .add(route);
             liveBytes += route.bytes();
+ keptBytes += route.bytes();
             if (entry.removed() == null) {
                 liveByBinding.put(route.bindingId, route);
                 liveByTarget.put(route.toExchange(), route);
@@ -105,6 +107,7 @@ public final class Topology {
 
     private void forget(Route route) {
         byAdded.remove(route.added);
+ keptBytes -= route.bytes();
         byExchange.remove(route.exchange, route);
         Objects.requireNonNull(indexes.get(route.exchange)).remove(route);
         if (!byExchange.containsKey(route.exchange)) {
@@ -168,13 +171,17 @@ public final class Topology {
         });
     }
 
-    public int liveRoutes() {
-        return locked(lock.readLock(), liveByBinding::size);
+    /** How many routes, and their stored bytes. */
+    public record Size(int routes, long bytes) {}
+
+    /** Of the routes that are in force. */
+    public Size live() {
+        return locked(lock.readLock(), () -> new Size(liveByBinding.size(), liveBytes));
     }
 
-    /** The stored size of the routes that are in force. */
-    public long liveBytes() {
-        return locked(lock.readLock(), () -> liveBytes);
+    /** Of those that are removed, and kept for earlier messages. */
+    public Size retired() {
+        return locked(lock.readLock(), () -> new Size(retired.size(), keptBytes - liveBytes));
     }
 
     private static <T> T locked(Lock held, Supplier<T> work) {

@@ -124,7 +124,7 @@ class WalkTest {
                 topology.update(version, pruned, changesSince(topology.version(), pruned, stored, removals));
                 int kept = (int) random.nextLong(pruned, version + 1);
                 assertRoutes(topology, kept, versions.get(kept).values(), messages);
-                assertThat(topology.liveRoutes()).isEqualTo(live.size());
+                assertThat(topology.live().routes()).isEqualTo(live.size());
             }
         }
     }

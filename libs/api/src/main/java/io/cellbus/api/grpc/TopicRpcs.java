@@ -1,11 +1,13 @@
 package io.cellbus.api.grpc;
 
+
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Empty;
 import io.cellbus.api.v1.AppendRequest;
 import io.cellbus.api.v1.AppendResponse;
 import io.cellbus.api.v1.CloseTopicRequest;
 import io.cellbus.api.v1.CloseTopicResponse;
+import io.cellbus.api.v1.DeleteClosedTopicRequest;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.ExchangePublishRequest;
 import io.cellbus.api.v1.FetchRequest;
@@ -49,6 +51,9 @@ public final class TopicRpcs {
             Rpc.of(SERVICE, "EnsureTopic", Topic.getDefaultInstance(), Topic.getDefaultInstance());
     public static final Rpc<CloseTopicRequest, CloseTopicResponse> CLOSE_TOPIC = Rpc.of(
             SERVICE, "CloseTopic", CloseTopicRequest.getDefaultInstance(), CloseTopicResponse.getDefaultInstance());
+
+    public static final Rpc<DeleteClosedTopicRequest, Empty> DELETE_CLOSED_TOPIC = Rpc.of(
+            SERVICE, "DeleteClosedTopic", DeleteClosedTopicRequest.getDefaultInstance(), Empty.getDefaultInstance());
 
     private TopicRpcs() {}
 }

@@ -32,7 +32,7 @@ public final class Relay {
     private static final long RELEASE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The key's part is the partition of the input. */
-    public record Identity(LeaseKey key, String input, String deadLetterTopic) {}
+    public record Identity(LeaseKey key, String workspace, String input, String deadLetterTopic) {}
 
     /** What a relay runs on. {@code record} returns once the state is durable, and throws if the lease is lost. */
     public record Means(Bus bus, Consumer<RelayState> record, Capacity capacity, LongSupplier nanos) {}
@@ -43,6 +43,7 @@ public final class Relay {
     }
 
     private final Semaphore news = new Semaphore(0);
+    private final String workspace;
     private final Means means;
     private final Tap tap;
     private final Ledger ledger;
@@ -55,7 +56,8 @@ public final class Relay {
     private long releasedNanos;
 
     public Relay(Identity identity, Means means, RelayState recorded, Resumption resumption) {
-        this.means = means;
+        this.workspace = identity.workspace();
+ this.means = means;
         this.recorded = recorded;
         this.tap = new Tap(means.bus(), this::wake);
         this.ledger = new Ledger(recorded, tap.incarnation());
@@ -120,10 +122,10 @@ public final class Relay {
         List<Backlog> due = rounds.due();
         if (tap.hasNews(ledger.head()) && (headsTurn || due.isEmpty())) {
             headsTurn = false;
-            means.capacity().inStep(this::advance);
+            means.capacity().inStep(workspace, this::advance);
         } else if (!due.isEmpty()) {
             headsTurn = true;
-            means.capacity().inStep(() -> catchUp(due));
+            means.capacity().inStep(workspace, () -> catchUp(due));
         } else {
             return false;
         }

@@ -80,7 +80,7 @@ public final class Relays {
         try {
             Futures.await(link.hold(resource.workspace(), wiring));
             Relay relay = new Relay(
-                    new Relay.Identity(resource.key(), wiring.input(), wiring.deadLetterTopic()),
+                    new Relay.Identity(resource.key(), resource.workspace(), wiring.input(), wiring.deadLetterTopic()),
                     new Relay.Means(
                             link.busFor(resource.workspace(), wiring), recorder::record, capacity, System::nanoTime),
                     recorder.state,

@@ -19,7 +19,10 @@ final class Tap {
     /** A poll's answer is held outside {@link Capacity}, so it is small. */
     private static final int POLL_BYTES = 64 * Limits.KIB;
 
-    private static final long POLL_MILLIS = 30_000;
+    /** A fetch gives its first batch whatever the size. A large one is let go, and read again in a step. */
+    private static final int KEPT_BYTES = 2 * POLL_BYTES;
+
+    private static final long POLL_MILLIS = Limits.WAIT.toMillis();
 
     private final Bus bus;
     private final Runnable wake;
@@ -47,7 +50,10 @@ final class Tap {
         }
         if (poll == null) {
             polledOffset = head;
-            poll = bus.fetch(request(head, POLL_BYTES).setWait(Durations.ofMillis(POLL_MILLIS)));
+            poll = bus.fetch(request(head, POLL_BYTES).setWait(Durations.ofMillis(POLL_MILLIS)))
+                    .map(fetched -> fetched.getSerializedSize() <= KEPT_BYTES
+                            ? fetched
+                            : fetched.toBuilder().clearBatches().setNextOffset(head).build());
             poll.onComplete(answered -> wake.run());
         }
         return poll.isComplete();

@@ -26,7 +26,7 @@ import org.jboss.logging.Logger;
  */
 public final class ResourceWorkers {
     private static final Logger LOG = Logger.getLogger(ResourceWorkers.class);
-    private static final long SCAN_MILLIS = 1000;
+    private static final long SCAN_MILLIS = 2000;
     private static final long FIRST_REST_MILLIS = 100;
     private static final int MAX_BACKOFF_DOUBLINGS = 5;
 

@@ -39,7 +39,7 @@ class RelayTest {
 
         void restart() {
             relay = new Relay(
-                    new Relay.Identity(new LeaseKey(1, 0), "in", ModelBus.DEAD),
+                    new Relay.Identity(new LeaseKey(1, 0), "w", "in", ModelBus.DEAD),
                     new Relay.Means(bus, this::record, new Capacity(0), () -> nanos),
                     recorded,
                     (notes, incarnation) -> this);
