@@ -157,7 +157,8 @@ class ExchangesTest extends SharedCellTest {
         assertThat(stored.getFirst().text().equals(large)).isTrue();
         assertThat(stored.getLast().deliverTime()).isNotNull();
         assertThat(ok(api.get("/topics/t/scheduled")).path("messages")).hasSize(1);
-        assertThat(ok(api.get("/topics/x:exchange:inbox/scheduled")).path("messages")).isEmpty();
+        assertThat(ok(api.get("/topics/x:exchange:inbox/scheduled")).path("messages"))
+                .isEmpty();
         refused(api.post("/topics/x:exchange:inbox/scheduled/cancel", Map.of("offset", 1)), Reason.INVALID_ARGUMENT);
         refused(api.put("/subscriptions/s", Map.of("topic", "x:exchange:inbox")), Reason.INVALID_ARGUMENT);
     }
@@ -180,7 +181,6 @@ class ExchangesTest extends SharedCellTest {
         assertThat(api.count("t")).isEqualTo(texts.size());
     }
 
-
     @Test
     void aQuotaHoldsBackOnlyTheCopiesThatDoNotFitAndNoDeadLetter() {
         List<String> topics = List.of("a", "b", "c");
@@ -190,11 +190,15 @@ class ExchangesTest extends SharedCellTest {
 
         JsonNode waiting = exchanges.awaitWaitingTarget("x");
         assertThat(waiting.path("lastError").asText()).contains("quota");
-        Eventually.await("two copies").until(() -> topics.stream().mapToLong(api::count).sum() == 2);
-        assertThat(new Exchanges(api.granted("x", "PUBLISH")).awaitWaitingTarget("x").path("topic").asText()).isEmpty();
+        Eventually.await("two copies")
+                .until(() -> topics.stream().mapToLong(api::count).sum() == 2);
+        assertThat(new Exchanges(api.granted("x", "PUBLISH"))
+                        .awaitWaitingTarget("x")
+                        .path("topic")
+                        .asText())
+                .isEmpty();
 
         ok(api.delete("/topics/" + waiting.path("topic").asText()));
         assertThat(exchanges.drained("x").path("deadLettered").asInt()).isOne();
     }
-
 }

@@ -5,7 +5,6 @@ import com.google.common.collect.Lists;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Resource;
-import io.cellbus.pubsub.admission.Leeway;
 import io.cellbus.pubsub.log.CheckedBatch;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Tuple;
@@ -66,7 +65,8 @@ public final class Admission {
     }
 
     /** Runs the append, or refuses it. A workspace's appends start in the order of the calls. */
-    public <T> Future<T> admit(Resource<Workspace> workspace, Leeway leeway, List<CheckedBatch> batches, Supplier<Future<T>> append) {
+    public <T> Future<T> admit(
+            Resource<Workspace> workspace, Leeway leeway, List<CheckedBatch> batches, Supplier<Future<T>> append) {
         Load load = Load.of(Lists.transform(batches, CheckedBatch::batch));
         long rowBytes =
                 (long) ROW_BYTES * batches.size() + (long) SCHEDULE_ROW_BYTES * CheckedBatch.scheduledRuns(batches);

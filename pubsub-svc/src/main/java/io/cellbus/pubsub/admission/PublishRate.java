@@ -3,7 +3,6 @@ package io.cellbus.pubsub.admission;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Quota;
 import io.cellbus.platform.lease.Session;
-import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;

@@ -3,7 +3,6 @@ package io.cellbus.pubsub.admission;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Quota;
 import io.cellbus.platform.lease.Session;
-import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.sqlclient.Tuple;
@@ -73,7 +72,8 @@ final class StoredBytes {
     }
 
     private boolean fits(Quota quota, Leeway leeway, Load load) {
-        return quota.getStoredBytes() == 0 || Math.ceilDiv(bytesRead + bytesSince + load.storedBytes(), leeway.quotas) <= quota.getStoredBytes();
+        return quota.getStoredBytes() == 0
+                || Math.ceilDiv(bytesRead + bytesSince + load.storedBytes(), leeway.quotas) <= quota.getStoredBytes();
     }
 
     void requireRoom(Quota quota, Leeway leeway, Load load) {

@@ -6,7 +6,6 @@ import io.cellbus.api.v1.Stored;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Turns;
 import io.cellbus.platform.lease.Session;
-import io.cellbus.pubsub.admission.Leeway;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.function.Supplier;

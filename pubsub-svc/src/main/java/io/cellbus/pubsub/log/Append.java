@@ -18,7 +18,10 @@ public record Append(int partition, int partitionCount, List<CheckedBatch> batch
     /** Its messages keep their delivery times, but get no rows in the schedule. */
     Append unscheduled() {
         return new Append(
-                partition, partitionCount, batches.stream().map(CheckedBatch::unscheduled).toList(), oldestPending);
+                partition,
+                partitionCount,
+                batches.stream().map(CheckedBatch::unscheduled).toList(),
+                oldestPending);
     }
 
     BatchAppend.Builder toProto(String topic) {

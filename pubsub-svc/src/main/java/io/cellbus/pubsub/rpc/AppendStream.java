@@ -181,7 +181,16 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
             Supplier<Future<AppendResult>> write =
                     () -> broker.logs().append(sent.topic(), Append.of(sent.append(), batches), forwarded);
             // What a replica forwards, it has admitted.
-            return forwarded ? write.get() : broker.admission().admit(workspace, Leeway.of(batches.getFirst().batch().producer(), sent.topic().name()), batches, write);
+            return forwarded
+                    ? write.get()
+                    : broker.admission()
+                            .admit(
+                                    workspace,
+                                    Leeway.of(
+                                            batches.getFirst().batch().producer(),
+                                            sent.topic().name()),
+                                    batches,
+                                    write);
         });
     }
 

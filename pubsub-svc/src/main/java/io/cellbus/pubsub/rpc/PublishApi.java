@@ -123,6 +123,10 @@ final class PublishApi implements Api {
     private Future<Publication> append(Resource<Topic> topic, Publication publication) {
         return catalog.cachedWorkspace(topic.workspace())
                 .compose(workspace -> replica.run(broker -> broker.admission()
-                        .admit(workspace, Leeway.PUBLISHER, publication.batches(), () -> publication.appendTo(broker.logs()))));
+                        .admit(
+                                workspace,
+                                Leeway.PUBLISHER,
+                                publication.batches(),
+                                () -> publication.appendTo(broker.logs()))));
     }
 }

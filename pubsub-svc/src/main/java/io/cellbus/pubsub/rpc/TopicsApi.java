@@ -56,7 +56,7 @@ final class TopicsApi implements Api {
                 Endpoint.unary(TopicRpcs.DELETE_TOPIC, this::delete),
                 Endpoint.unary(TopicRpcs.ENSURE_TOPIC, (call, request) -> ensure(request)),
                 Endpoint.unary(TopicRpcs.CLOSE_TOPIC, this::close),
- Endpoint.unary(TopicRpcs.DELETE_CLOSED_TOPIC, (call, request) -> deleteClosed(request)));
+                Endpoint.unary(TopicRpcs.DELETE_CLOSED_TOPIC, (call, request) -> deleteClosed(request)));
     }
 
     private Future<Topic> put(Call call, Topic request) {
@@ -129,11 +129,17 @@ final class TopicsApi implements Api {
 
     private Future<Empty> deleteClosed(DeleteClosedTopicRequest request) {
         return catalog.store()
-                .deleteWith(Catalog.TOPIC, request.getWorkspace(), request.getTopic(), "", topic -> List.of(
-                        new Statement("SELECT pubsub.require_closed(?1, ?2)", List.of(topic.id(), request.getEndOffset()))))
-                .recover(failure -> Future.failedFuture(Database.isConflict(failure)
-                        ? Reason.WRONG_STATE.because("It was put again while it was being deleted.")
-                        : failure))
+                .deleteWith(
+                        Catalog.TOPIC,
+                        request.getWorkspace(),
+                        request.getTopic(),
+                        "",
+                        topic -> List.of(new Statement(
+                                "SELECT pubsub.require_closed(?1, ?2)", List.of(topic.id(), request.getEndOffset()))))
+                .recover(failure -> Future.failedFuture(
+                        Database.isConflict(failure)
+                                ? Reason.WRONG_STATE.because("It was put again while it was being deleted.")
+                                : failure))
                 .map(Empty.getDefaultInstance());
     }
 

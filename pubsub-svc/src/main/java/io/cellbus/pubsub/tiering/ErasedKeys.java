@@ -19,6 +19,7 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
 
     /** Unroutable messages do not name their origin, so any that comes late may be a copy of an erased one. */
     private final boolean unmarked;
+
     private final ListMultimap<HashCode, Row> rangesByKey;
 
     /** Each range has its erasure's id and key_digest, and its own end_offset and copies_from. */
@@ -42,7 +43,9 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
         for (Row range :
                 rangesByKey.get(Erasures.digest(record.array(), record.start(Field.KEY), record.length(Field.KEY)))) {
             if (offset < range.getLong("end_offset")
-                    && (offset < range.getLong("copies_from") || unmarked || isCopyOfErased(record, range.getLong("id")))) {
+                    && (offset < range.getLong("copies_from")
+                            || unmarked
+                            || isCopyOfErased(record, range.getLong("id")))) {
                 return false;
             }
         }

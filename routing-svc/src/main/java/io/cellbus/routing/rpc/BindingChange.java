@@ -37,11 +37,13 @@ record BindingChange(Topology topology, long version, Resource<Exchange> exchang
                     + MAX_BYTES / Limits.MIB + " MiB in all. Delete some.");
         }
         // Saving a paused binding again is what ends such a wait.
-        boolean resaved = replaced.filter(old -> old.binding().toByteString().equals(route.getBinding())).isPresent();
+        boolean resaved = replaced.filter(old -> old.binding().toByteString().equals(route.getBinding()))
+                .isPresent();
         Topology.Size retired = topology.retired();
         if (!resaved && (retired.routes() >= MAX_BINDINGS || retired.bytes() >= MAX_BYTES)) {
-            throw Reason.OVERLOADED.because("Too many earlier versions of bindings are kept for messages that have yet to"
-                    + " be delivered. Try again when the workspace's exchanges have no lag.");
+            throw Reason.OVERLOADED.because(
+                    "Too many earlier versions of bindings are kept for messages that have yet to"
+                            + " be delivered. Try again when the workspace's exchanges have no lag.");
         }
     }
 

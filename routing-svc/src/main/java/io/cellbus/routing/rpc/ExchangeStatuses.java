@@ -59,12 +59,11 @@ record ExchangeStatuses(Inboxes inboxes, Relays relays, Caller caller) {
         return status.build();
     }
 
-
     private WaitingTarget.Builder waiting(TargetBacklog backlog) {
         return caller.maySee(backlog.getTopic())
                 ? WaitingTarget.newBuilder().setTopic(backlog.getTopic()).setLastError(backlog.getLastError())
                 : WaitingTarget.newBuilder()
-                        .setLastError("The token has no grant on this topic. A workspace's admin can see why it waits.");
+                        .setLastError(
+                                "The token has no grant on this topic. A workspace's admin can see why it waits.");
     }
-
 }

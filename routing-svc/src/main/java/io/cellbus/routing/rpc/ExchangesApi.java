@@ -152,9 +152,14 @@ final class ExchangesApi implements Api {
 
     private Empty remove(Resource<Exchange> exchange, Inboxes.End end, long version) {
         await(inboxes.delete(exchange, end));
-        await(catalog.store().deleteWith(Kinds.EXCHANGE, exchange.workspace(), exchange.name(), exchange.etag(),
-                found -> List.of(Topologies.change(
-                        found.parent(), version, found.id(), 0, StoredRoute.getDefaultInstance(), List.of()))));
+        await(catalog.store()
+                .deleteWith(
+                        Kinds.EXCHANGE,
+                        exchange.workspace(),
+                        exchange.name(),
+                        exchange.etag(),
+                        found -> List.of(Topologies.change(
+                                found.parent(), version, found.id(), 0, StoredRoute.getDefaultInstance(), List.of()))));
         return Empty.getDefaultInstance();
     }
 

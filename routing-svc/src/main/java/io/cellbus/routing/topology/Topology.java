@@ -84,7 +84,7 @@ public final class Topology {
             indexes.computeIfAbsent(route.exchange, first -> RouteIndex.of(type))
                     .add(route);
             liveBytes += route.bytes();
- keptBytes += route.bytes();
+            keptBytes += route.bytes();
             if (entry.removed() == null) {
                 liveByBinding.put(route.bindingId, route);
                 liveByTarget.put(route.toExchange(), route);
@@ -107,7 +107,7 @@ public final class Topology {
 
     private void forget(Route route) {
         byAdded.remove(route.added);
- keptBytes -= route.bytes();
+        keptBytes -= route.bytes();
         byExchange.remove(route.exchange, route);
         Objects.requireNonNull(indexes.get(route.exchange)).remove(route);
         if (!byExchange.containsKey(route.exchange)) {

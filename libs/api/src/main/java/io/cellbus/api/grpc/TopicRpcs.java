@@ -1,6 +1,5 @@
 package io.cellbus.api.grpc;
 
-
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Empty;
 import io.cellbus.api.v1.AppendRequest;

@@ -16,7 +16,8 @@ public final class Capacity {
     /** About what an append takes besides its batch. */
     private static final int APPEND_BYTES = Limits.KIB;
 
-    private final ConcurrentMap<String, Semaphore> shares = new MapMaker().weakValues().makeMap();
+    private final ConcurrentMap<String, Semaphore> shares =
+            new MapMaker().weakValues().makeMap();
     private final int stepsAtOnce;
     private final Semaphore steps;
     private final Semaphore sending;

@@ -57,7 +57,7 @@ public final class Relay {
 
     public Relay(Identity identity, Means means, RelayState recorded, Resumption resumption) {
         this.workspace = identity.workspace();
- this.means = means;
+        this.means = means;
         this.recorded = recorded;
         this.tap = new Tap(means.bus(), this::wake);
         this.ledger = new Ledger(recorded, tap.incarnation());

@@ -53,7 +53,10 @@ final class Tap {
             poll = bus.fetch(request(head, POLL_BYTES).setWait(Durations.ofMillis(POLL_MILLIS)))
                     .map(fetched -> fetched.getSerializedSize() <= KEPT_BYTES
                             ? fetched
-                            : fetched.toBuilder().clearBatches().setNextOffset(head).build());
+                            : fetched.toBuilder()
+                                    .clearBatches()
+                                    .setNextOffset(head)
+                                    .build());
             poll.onComplete(answered -> wake.run());
         }
         return poll.isComplete();
