@@ -20,7 +20,6 @@ import java.util.function.Predicate;
  * meets each exchange and each filter once. For one thread.
  */
 public final class Walk {
-    /** A virtual thread keeps its core until it gives it up. */
     private static final int FILTERS_PER_TURN = 64;
 
     private final Topology topology;
@@ -71,6 +70,7 @@ public final class Walk {
         final SequencedMap<Long, BitSet> waiting = new LinkedHashMap<>();
         final Map<Long, BitSet> seen = new HashMap<>();
 
+        @SuppressWarnings("ThreadPriorityCheck") // A virtual thread's yield is no hint: it lets the others run.
         void visit(long exchange, BitSet rows, Predicate<Route> follow, Faults faults) {
             Map<Route, BitSet> unfiltered = new LinkedHashMap<>();
             topology.match(exchange, version, input, firstRow, rows, (route, row) -> {

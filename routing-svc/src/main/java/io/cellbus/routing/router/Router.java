@@ -47,6 +47,7 @@ final class Router implements Derivation {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // A virtual thread's yield is no hint: it lets the others run.
     public long derive(Records input, long atLeast, boolean fresh, Copies copies) {
         if (input.size() == 0) {
             return input.end();
@@ -76,7 +77,6 @@ final class Router implements Derivation {
             matches += walk.matches();
             row += count;
             rowsAtOnce = Math.clamp(System.nanoTime() - began < WALK_NANOS ? 2 * count : count / 2, 1, mostRows);
-            // Nothing else takes a virtual thread off its core.
             Thread.yield();
         }
         if (fresh) {
