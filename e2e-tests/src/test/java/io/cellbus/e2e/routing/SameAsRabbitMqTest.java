@@ -13,7 +13,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
 import io.cellbus.api.ExchangeTopics;
-import io.cellbus.api.v1.Exchange.Type;
+import io.cellbus.api.v1.Exchange;
 import io.cellbus.e2e.fixture.Eventually;
 import io.cellbus.e2e.fixture.RabbitMq;
 import io.cellbus.e2e.fixture.SharedCellTest;
@@ -65,7 +65,7 @@ class SameAsRabbitMqTest extends SharedCellTest {
 
     @ParameterizedTest
     @MethodSource("topologies")
-    void deliveriesAreTheSame(int seed, List<Type> exchanges) throws Exception {
+    void deliveriesAreTheSame(int seed, List<Exchange.Type> exchanges) throws Exception {
         Topology topology = Topology.generate(seed, exchanges);
         Deliveries expected;
         try (Connection connection = rabbit.connect()) {

@@ -1,6 +1,6 @@
 package io.cellbus.e2e.routing;
 
-import io.cellbus.api.v1.Exchange.Type;
+import io.cellbus.api.v1.Exchange;
 import io.cellbus.e2e.fixture.Bodies;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,7 +10,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Seeded exchanges, bindings and messages. Messages enter at the first exchange, and bindings lead only to later ones. */
-record Topology(List<Type> exchanges, List<Link> links, List<Sent> messages) {
+record Topology(List<Exchange.Type> exchanges, List<Link> links, List<Sent> messages) {
     static final int TOPICS = 24;
 
     private static final int MESSAGES = 1000;
@@ -24,13 +24,13 @@ record Topology(List<Type> exchanges, List<Link> links, List<Sent> messages) {
 
     record Sent(String subject, Map<String, String> headers, String text) {}
 
-    static Topology generate(long seed, List<Type> exchanges) {
+    static Topology generate(long seed, List<Exchange.Type> exchanges) {
         Random random = new Random(seed);
         List<Link> links = new ArrayList<>();
         for (int from = 0; from < exchanges.size(); from++) {
-            Type type = exchanges.get(from);
+            Exchange.Type type = exchanges.get(from);
             // With more, a fanout would fill every topic, and hide what the other exchanges do.
-            int toTopics = type == Type.FANOUT ? 2 : 30 / exchanges.size();
+            int toTopics = type == Exchange.Type.FANOUT ? 2 : 30 / exchanges.size();
             for (int n = 0; n < toTopics; n++) {
                 links.add(link(random, type, from, false, random.nextInt(TOPICS)));
             }
@@ -40,7 +40,7 @@ record Topology(List<Type> exchanges, List<Link> links, List<Sent> messages) {
                 links.add(link(random, type, from, true, to));
             }
         }
-        if (exchanges.getFirst() == Type.DIRECT || exchanges.getFirst() == Type.TOPIC) {
+        if (exchanges.getFirst() == Exchange.Type.DIRECT || exchanges.getFirst() == Exchange.Type.TOPIC) {
             links.add(new Link(0, false, 0, "", Map.of(), true));
         }
         List<Sent> messages = Bodies.numbers(0, MESSAGES).stream()
@@ -50,13 +50,13 @@ record Topology(List<Type> exchanges, List<Link> links, List<Sent> messages) {
         return new Topology(exchanges, links, messages);
     }
 
-    private static Link link(Random random, Type type, int from, boolean toExchange, int to) {
+    private static Link link(Random random, Exchange.Type type, int from, boolean toExchange, int to) {
         String pattern = switch (type) {
             case TOPIC -> words(random, PATTERN_WORDS, 1 + random.nextInt(4));
             case DIRECT -> words(random, SUBJECT_WORDS, 1 + random.nextInt(2));
             default -> "";
         };
-        Map<String, String> headers = type == Type.HEADERS ? headers(random, 1 + random.nextInt(3)) : Map.of();
+        Map<String, String> headers = type == Exchange.Type.HEADERS ? headers(random, 1 + random.nextInt(3)) : Map.of();
         return new Link(from, toExchange, to, pattern, headers, random.nextBoolean());
     }
 
