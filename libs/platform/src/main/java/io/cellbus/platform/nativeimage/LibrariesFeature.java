@@ -4,6 +4,8 @@ import com.github.luben.zstd.util.ZstdVersion;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -76,11 +78,25 @@ public final class LibrariesFeature implements Feature {
                 "io.minio.BaseArgs", "org.simpleframework.xml.core.Label", "org.simpleframework.xml.core.Parameter")) {
             onSubtypes(access, base, LibrariesFeature::registerConstructors);
         }
-        for (String reply : List.of("ErrorResponse", "LocationConstraint")) {
-            Class<?> type = find(access, "io.minio.messages." + reply);
-            registerConstructors(type);
-            RuntimeReflection.register(type.getDeclaredFields());
+        for (String reply : List.of(
+                "messages.ErrorResponse",
+                "messages.LocationConstraint",
+                "messages.ListBucketResultV2",
+                "messages.ListObjectsResult",
+                "messages.Contents",
+                "messages.Item",
+                "messages.Owner",
+                "Time$S3Time")) {
+            registerXml(find(access, "io.minio." + reply));
         }
+        registerConstructors(ArrayList.class);
+    }
+
+    /** The types and converters of its fields are often nested in it. */
+    private static void registerXml(Class<?> type) {
+        registerConstructors(type);
+        RuntimeReflection.register(type.getDeclaredFields());
+        Arrays.stream(type.getDeclaredClasses()).forEach(LibrariesFeature::registerXml);
     }
 
     private static void onSubtypes(BeforeAnalysisAccess access, String base, Consumer<Class<?>> register) {
