@@ -91,7 +91,7 @@ final class Backlog {
     }
 
     boolean owes(long offset) {
-        return offset >= start && offset < end && (settled.isEmpty() || !settled.contains(offset));
+        return offset >= start && offset < end && !settled.contains(offset);
     }
 
     boolean hasRefusedBefore(long offset) {
@@ -137,9 +137,10 @@ final class Backlog {
 
     private Rows pick(boolean deadLetters, long limit, Records input, Rows copies) {
         Rows picked = new Rows();
+        boolean unbroken = !deadLetters && settled.isEmpty();
         for (int i = 0; i < copies.size() && input.offset(copies.get(i)) < limit; i++) {
             long offset = input.offset(copies.get(i));
-            if (owes(offset) && (!deadLetters || refusalOf(offset) != null)) {
+            if (unbroken ? offset >= start : owes(offset) && (!deadLetters || refusalOf(offset) != null)) {
                 picked.add(copies.get(i));
             }
         }

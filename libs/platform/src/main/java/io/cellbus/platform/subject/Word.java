@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A word of a subject, as a view of its bytes. Comparable, so that a hash table stays quick when words collide. */
 final class Word implements Comparable<Word> {
+    private static final int GOLDEN_RATIO = 0x9E3779B9;
+
     private final byte[] array;
     private int start;
     private int end;
@@ -32,7 +34,8 @@ final class Word implements Comparable<Word> {
         }
         start = from;
         end = at;
-        hash = sum;
+        // Numbered words have sums that differ in few bits, and would crowd a few buckets.
+        hash = sum * GOLDEN_RATIO;
         return at + 1;
     }
 
