@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -154,6 +155,21 @@ class MatchingTest extends SharedCellTest {
 
         ok(api.call("s", "seek", Map.of("to", "EARLIEST")));
         assertThat(offsets(api.pull("s"))).containsExactly(0L, 2L);
+    }
+
+    @Test
+    void aWaitingPullGetsWhatAChangeOfFilterFrees() {
+        api.createTopic("t", 1);
+        api.subscribe("s", "t", Map.of("order", "PARTITION"));
+        api.publish("t", List.of(order("a", 1), order("a", 200)));
+        List<Seen> first = api.take("s", 1);
+        ok(api.call("s", "nack", Map.of("ackIds", List.of(first.getFirst().ackId()), "delay", "3600s")));
+        CompletableFuture<JsonNode> waiting =
+                CompletableFuture.supplyAsync(() -> ok(api.call("s", "pull", Map.of("wait", "20s"))));
+
+        api.subscribe("s", "t", Map.of("order", "PARTITION", "filter", "payload.total > 100"));
+
+        assertThat(waiting.join().at("/messages/0/offset").asInt()).isOne();
     }
 
     @Test

@@ -69,10 +69,11 @@ final class Cursor {
         policy = changed;
     }
 
-    /** What was skipped stays so. What waits is judged again when it is next on offer. */
+    /** What was skipped stays so. What waits, now or after its lease, is judged again. */
     void useInterest(@Nullable Interest latest) {
         if (screen.use(latest, frontier.metBelow())) {
             spans.settleTrails();
+            spans.setStale(latest != null);
         }
     }
 
@@ -94,6 +95,10 @@ final class Cursor {
                 return recheckFrom;
             }
         }
+        Span stale = staleInTheWay();
+        if (stale != null) {
+            return stale.start;
+        }
         Span offered = firstOffered();
         long returned = firstReturned();
         if (offered != null || returned != Long.MAX_VALUE) {
@@ -107,7 +112,33 @@ final class Cursor {
 
     /** As {@link #wanted}, for a pull that only skips: it stops at the first message that is to be delivered. */
     long wantedToSkip() {
-        return spans.all().isEmpty() ? wanted() : NOTHING;
+        return spans.all().isEmpty() || staleInTheWay() != null ? wanted() : NOTHING;
+    }
+
+    /** Judging a span again can split it into many, so it waits for what is on offer before it, and for room. */
+    private @Nullable Span staleInTheWay() {
+        Span stale = spans.firstStale();
+        if (stale == null) {
+            return null;
+        }
+        Span offered = firstOffered();
+        boolean due = offered == null
+                ? spans.hasRoom() || spans.isEarly(stale) || stale.end - stale.start == 1
+                : stale.start <= offered.start;
+        return due ? stale : null;
+    }
+
+    private void judgeAgain(LogBatch batch, long limit, Sieve sieve) {
+        for (Span span = spans.firstStale(); span != null && span.start < limit; span = spans.firstStale()) {
+            Fate.Run run = sieve.onChange(batch, span.start, Math.min(limit, span.end));
+            if (run.fate() == Fate.UNDECIDED) {
+                return;
+            } else if (run.fate() == Fate.DELIVERED) {
+                spans.confirm(span, run.end());
+            } else {
+                pass(run);
+            }
+        }
     }
 
     private boolean hasRoom() {
@@ -131,6 +162,10 @@ final class Cursor {
         if (recheckFrom < recheckBelow) {
             keepPresent(batch, wanted, batch.endOffset(), Span.State.WAITING);
             recheckFrom = batch.endOffset();
+            return Taken.NONE;
+        }
+        if (staleInTheWay() != null) {
+            judgeAgain(batch, Math.min(batch.endOffset(), batch.nextMessage(wanted) + Sieve.STEP), sieve);
             return Taken.NONE;
         }
         long waitingBefore = spans.waitingMessages();
@@ -160,7 +195,7 @@ final class Cursor {
         List<DeliveredRange> ranges = new ArrayList<>();
         long returned = firstReturned();
         for (Span span = firstOffered();
-                span != null && batch.holds(span.start) && span.start < returned;
+                span != null && !span.stale && batch.holds(span.start) && span.start < returned;
                 span = firstOffered()) {
             Fate.Run run = sieve.onOffer(batch, span.start, span.end);
             if (run.fate() == Fate.UNDECIDED) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription's topic as its cursors read it: a redriven message that the topic no longer has comes from its dead
  * letter. It serves one pull or one burial. For the session's context only.
  */
-final class CursorLog {
+final class CursorLog implements Judge.Source {
     private static final int LETTERS_AT_ONCE = 100;
 
     private final Dispatchers.Shared shared;
@@ -34,7 +34,8 @@ final class CursorLog {
         this.subscribed = subscribed;
     }
 
-    Future<LogBatch> batchAt(Cursor cursor, long offset, int aheadBytes, long readingUpTo) {
+    @Override
+    public Future<LogBatch> batchAt(Cursor cursor, long offset, int aheadBytes, long readingUpTo) {
         Future<LogBatch> read = shared.logs().stored().readAt(keyOf(cursor), offset, aheadBytes, readingUpTo);
         return cursor.progress.isRedriven(offset)
                 ? read.compose(batch -> batch.nextMessage(offset) == offset ? read : standIn(cursor.partition, offset))
@@ -46,8 +47,8 @@ final class CursorLog {
         return shared.logs().stored().isBusy() && cached(cursor, offset) == null;
     }
 
-    @Nullable
-    LogBatch cached(Cursor cursor, long offset) {
+    @Override
+    public @Nullable LogBatch cached(Cursor cursor, long offset) {
         return shared.logs().stored().cached(keyOf(cursor), offset);
     }
 

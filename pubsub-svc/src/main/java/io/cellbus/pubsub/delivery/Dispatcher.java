@@ -77,7 +77,11 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
                 shared.session(), shared.logs().stored(), subscribed.topic().id());
         this.epochEnds = epochEnds;
         this.returns = returns;
-        this.judge = new Judge(shared.session().context());
+        this.judge = new Judge(
+                shared.session().context(),
+                shared.judgingRoom(),
+                subscribed.subscription().workspace(),
+                subscribed.subscription().name());
         this.burials = new Burials(shared, () -> {
             afterChange();
             pulls.serve();
@@ -91,6 +95,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
         if (latest.subscription().version() > subscribed.subscription().version()) {
             subscribed = new Subscribed(latest.subscription(), subscribed.topic());
             cursors.use(latest.spec());
+            pulls.serve();
         }
         return this;
     }
@@ -335,6 +340,7 @@ final class Dispatcher implements Leases.Owned, PullQueue.Source {
     @Override
     public void close(CellbusException cause) {
         closedBy = cause;
+        judge.close(cause);
         vertx.cancelTimer(timer);
         cursors.all().forEach(Cursor::discard);
         pulls.close(cause);

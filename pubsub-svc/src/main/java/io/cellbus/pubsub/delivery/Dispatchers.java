@@ -47,6 +47,7 @@ public final class Dispatchers {
             Copies copies,
             SubscriptionStatuses statuses,
             Spans.Budget spanBudget,
+            JudgingRoom judgingRoom,
             InstantSource clock,
             Counter delivered,
             Counter acknowledged,
@@ -70,6 +71,8 @@ public final class Dispatchers {
                 new Copies(logs.stored()),
                 new SubscriptionStatuses(logs.stored(), schedule, letters, clock),
                 new Spans.Budget(Runtime.getRuntime().maxMemory() / 8),
+                JudgingRoom.within(
+                        Runtime.getRuntime().maxMemory(), Runtime.getRuntime().availableProcessors()),
                 clock,
                 metrics.counter("cellbus.delivered.messages"),
                 metrics.counter("cellbus.acknowledged.messages"),

@@ -13,13 +13,30 @@ import org.jspecify.annotations.Nullable;
 record Excerpt(long start, List<Run> runs) {
     private static final int MAX_OFFSETS = 16 * Sieve.STEP;
     private static final int MAX_BYTES = Limits.MIB;
+    private static final int RUN_BYTES = 200;
 
     /** The records of neighbouring offsets. */
     record Run(long start, RecordReader records) {}
 
-    /** The batch must have the message. */
+    /** Empty if the batch lacks the message. */
     static Excerpt ofOne(LogBatch batch, long offset) {
-        return new Excerpt(offset, List.of(new Run(offset, batch.reader(offset, offset + 1))));
+        return new Excerpt(
+                offset,
+                batch.nextMessage(offset) == offset
+                        ? List.of(new Run(offset, batch.reader(offset, offset + 1)))
+                        : List.of());
+    }
+
+    /** The memory that it keeps from being freed. */
+    long heldBytes() {
+        long bytes = 0;
+        byte[] previous = null;
+        for (Run run : runs) {
+            byte[] array = run.records().array();
+            bytes += RUN_BYTES + (array == previous ? 0 : array.length);
+            previous = array;
+        }
+        return bytes;
     }
 
     /** The unsettled messages from an offset of the batch up to {@code limit}, as far as batches are at hand. */

@@ -69,7 +69,8 @@ final class Filling {
             Cursor cursor = cursors.get(at);
             Sieve.Unjudged unjudged = sieve.takeUnjudged();
             if (unjudged != null) {
-                proceedAfter(Futures.attempt(() -> judge.screen(cursor, unjudged.batch(), unjudged.offset(), log)));
+                proceedAfter(Futures.attempt(
+                        () -> judge.screen(cursor, unjudged.batch(), unjudged.offset(), log, selection.pullWaits)));
                 return;
             }
             long offset = selection.onlySkips() ? cursor.wantedToSkip() : cursor.wanted();

@@ -2,6 +2,7 @@ package io.cellbus.pubsub.delivery;
 
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
+import io.cellbus.api.Limits;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.grpc.Frames;
@@ -14,16 +15,27 @@ import io.cellbus.platform.subject.SubjectTrie;
 import io.cellbus.pubsub.catalog.SubscriptionSpecs;
 import java.util.BitSet;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's subjects and filter. Thread-safe. They are built by the first thread that judges a message. */
 final class Interest {
+    /** What a message costs besides its bytes. It also keeps a lot within {@link MessageRows#CAPACITY}. */
+    private static final int MESSAGE_BYTES = 128;
+
+    private static final int MAX_LOT_BYTES = 64 * Limits.KIB;
+    private static final long LOT_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final int LOT_GROWTH = 4;
+
     /** Differs between subscriptions that may match differently. Never 0. */
     final long fingerprint;
 
     private final @Nullable Supplier<SubjectTrie<Boolean>> subjects;
     private final @Nullable Supplier<Condition> filter;
+
+    /** How much is judged between two looks at the clock. It follows how long that takes. */
+    private volatile int lotBytes = MESSAGE_BYTES;
 
     private Interest(Subscription spec, long fingerprint) {
         this.fingerprint = fingerprint;
@@ -54,67 +66,87 @@ final class Interest {
         return trie;
     }
 
-    /** It uses the excerpt up, and may take long. The filter sees only the messages whose subjects match. */
-    Matches judge(Excerpt excerpt) {
-        SubjectTrie<Boolean> trie = subjects == null ? null : subjects.get();
-        BitSet judged = new BitSet();
-        BitSet matched = new BitSet();
-        Faults faults = new Faults();
-        Filtering filtering = filter == null ? null : new Filtering(filter.get(), matched, faults);
+    /**
+     * Judges the excerpt from its start, until the time is up or a message is over {@code maxBytes}, and uses it up.
+     * The filter sees only the messages whose subjects match.
+     */
+    Matches judge(Excerpt excerpt, int maxBytes, long nanos) {
+        Slice slice = new Slice(maxBytes, nanos);
         for (Excerpt.Run run : excerpt.runs()) {
-            RecordReader record = run.records();
-            int first = (int) (run.start() - excerpt.start());
+            if (!slice.judge(run.records(), (int) (run.start() - excerpt.start()))) {
+                break;
+            }
+        }
+        slice.endLot();
+        slice.filtering.giveBack();
+        return new Matches(fingerprint, excerpt.start(), slice.judged, slice.matched, slice.faults);
+    }
+
+    private final class Slice {
+        final BitSet judged = new BitSet();
+        final BitSet matched = new BitSet();
+        final Faults faults = new Faults();
+        final Filtering filtering = Filtering.borrow();
+
+        private final @Nullable SubjectTrie<Boolean> trie = subjects == null ? null : subjects.get();
+        private final @Nullable Condition condition = filter == null ? null : filter.get();
+        private final int maxBytes;
+        private final long deadlineNanos;
+        private long lotBeganNanos = System.nanoTime();
+        private int lotLimit = lotBytes;
+        private int gatheredBytes;
+
+        Slice(int maxBytes, long nanos) {
+            this.maxBytes = maxBytes;
+            this.deadlineNanos = lotBeganNanos + nanos;
+        }
+
+        /** Returns whether it may go on. */
+        boolean judge(RecordReader record, int first) {
             int place = first;
-            for (; record.next(); place++) {
-                if (trie != null
-                        && !trie.matchesAny(
-                                record.array(), record.start(Field.SUBJECT), record.length(Field.SUBJECT))) {
-                    continue;
+            boolean goesOn = true;
+            while (goesOn && record.next()) {
+                int bytes = record.recordEnd() - record.recordStart();
+                if (bytes > maxBytes) {
+                    goesOn = false;
+                    break;
                 }
-                if (filtering == null) {
-                    matched.set(place);
-                } else {
-                    filtering.add(record, place);
+                add(record, place++);
+                gatheredBytes += MESSAGE_BYTES + bytes;
+                if (gatheredBytes >= lotLimit) {
+                    endLot();
+                    goesOn = lotBeganNanos - deadlineNanos < 0;
                 }
             }
             judged.set(first, place);
-        }
-        if (filtering != null) {
-            filtering.flush();
-        }
-        return new Matches(fingerprint, excerpt.start(), judged, matched, faults);
-    }
-
-    /** Gathers records, so that the filter runs on many at once. */
-    private static final class Filtering {
-        private final MessageRows rows = new MessageRows();
-        private final int[] places = new int[MessageRows.CAPACITY];
-        private final int[] selection = new int[MessageRows.CAPACITY];
-        private final Condition condition;
-        private final BitSet matched;
-        private final Faults faults;
-
-        Filtering(Condition condition, BitSet matched, Faults faults) {
-            this.condition = condition;
-            this.matched = matched;
-            this.faults = faults;
+            return goesOn;
         }
 
-        void add(RecordReader record, int place) {
-            if (rows.size() == MessageRows.CAPACITY) {
-                flush();
+        private void add(RecordReader record, int place) {
+            if (trie != null
+                    && !trie.matchesAny(record.array(), record.start(Field.SUBJECT), record.length(Field.SUBJECT))) {
+                return;
             }
-            places[rows.size()] = place;
-            selection[rows.size()] = rows.size();
-            rows.add(record);
+            if (condition == null) {
+                matched.set(place);
+            } else {
+                filtering.add(record, place);
+            }
         }
 
-        void flush() {
-            int kept = condition.select(rows, selection, rows.size(), faults);
-            for (int i = 0; i < kept; i++) {
-                matched.set(places[selection[i]]);
+        void endLot() {
+            if (gatheredBytes == 0) {
+                return;
             }
-            rows.clear();
+            if (condition != null) {
+                filtering.flush(condition, matched, faults);
+            }
+            long now = System.nanoTime();
+            long fitting = gatheredBytes * LOT_NANOS / Math.max(1, now - lotBeganNanos);
+            lotLimit = Math.clamp(fitting, MESSAGE_BYTES, Math.min(MAX_LOT_BYTES, LOT_GROWTH * lotLimit));
+            lotBytes = lotLimit;
+            lotBeganNanos = now;
+            gatheredBytes = 0;
         }
     }
 }

@@ -10,6 +10,10 @@ record Matches(long fingerprint, long start, BitSet judged, BitSet matched, Faul
         return start + judged.length();
     }
 
+    boolean rejectsAll() {
+        return !judged.isEmpty() && matched.isEmpty();
+    }
+
     /** The run from an offset that is all DELIVERED or all SKIPPED, cut at {@code limit}. Null if it is not judged. */
     Fate.@Nullable Run runAt(long offset, long limit) {
         if (offset < start || offset >= end() || !judged.get((int) (offset - start))) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.SequencedSet;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A subscription's waiting pulls, served one at a time, first come first served. For the session's context only. */
@@ -36,6 +37,7 @@ final class PullQueue {
         final PullBatchesRequest request;
         final Allowance allowance;
         final Promise<Deliveries> answer = Promise.promise();
+        final AtomicBoolean waits = new AtomicBoolean(true);
         final long arrivedNanos = System.nanoTime();
 
         /** A pull that does not wait must still see all that was published before it came. */
@@ -72,7 +74,10 @@ final class PullQueue {
         Pull pull = new Pull(request);
         pull.timeUp = waitMillis == 0;
         pulls.add(pull);
-        pull.answer.future().onComplete(answered -> pulls.remove(pull));
+        pull.answer.future().onComplete(answered -> {
+            pulls.remove(pull);
+            pull.waits.set(false);
+        });
         if (!pull.timeUp) {
             long timer = context.owner().setTimer(waitMillis, over -> {
                 pull.timeUp = true;
@@ -120,6 +125,7 @@ final class PullQueue {
                 prefetchOf(pull.request),
                 present.size());
         selection.skipInTopic = pull.request.getSkipInTopic();
+        selection.pullWaits = pull.waits::get;
         Futures.attempt(() -> source.fill(selection)).onComplete(result -> {
             filling = null;
             if (result.failed()) {

@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor's {@link Interest}, and what it last made of the messages at hand. It does no I/O, and judges nothing. */
 final class Screen {
+    private static final int MIN_REACH = 256;
+    private static final int REACH_GROWTH = 4;
+
     private final Progress progress;
     private @Nullable Interest interest;
     private @Nullable Matches matches;
@@ -27,7 +30,7 @@ final class Screen {
             return false;
         }
         matches = null;
-        progress.skips.change(fingerprint, metBelow);
+        progress.skips.change(fingerprint, progress.floor(), metBelow);
         return true;
     }
 
@@ -40,7 +43,9 @@ final class Screen {
     Excerpt excerptFrom(LogBatch batch, long offset, LongFunction<@Nullable LogBatch> atHand) {
         long countedBelow = progress.skips.countedBelow();
         long limit = offset < countedBelow ? Math.min(countedBelow, batch.endOffset()) : Long.MAX_VALUE;
-        return Excerpt.of(batch, offset, limit, progress, atHand);
+        // A slow filter gets through few messages in a slice, and the rest would be gathered for nothing.
+        long reach = Math.max(MIN_REACH, matches == null ? 0 : REACH_GROWTH * (matches.end() - matches.start()));
+        return Excerpt.of(batch, offset, Math.min(limit, offset + reach), progress, atHand);
     }
 
     void learn(Matches found) {

@@ -5,6 +5,7 @@ import io.cellbus.pubsub.log.Allowance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** What one pull may take, and has taken so far. */
 final class Selection {
@@ -33,6 +34,9 @@ final class Selection {
     /** The search for matches was broken off before the end. */
     boolean unfinished;
 
+    /** Whether the pull is still unanswered. Any thread may ask. */
+    BooleanSupplier pullWaits = () -> true;
+
     private long searchBeganNanos = System.nanoTime();
 
     Selection(Allowance allowance, long leaseId, Prefetch prefetch, int sharers) {
@@ -46,6 +50,7 @@ final class Selection {
     Selection rest(Prefetch ownPrefetch) {
         Selection rest = new Selection(allowance.rest(), lease.id, ownPrefetch, sharers);
         rest.searchBeganNanos = searchBeganNanos;
+        rest.pullWaits = pullWaits;
         return rest;
     }
 

@@ -60,6 +60,12 @@ final class Sieve {
         return sift(batch, start, limit, false);
     }
 
+    /** For offsets that were found deliverable under other subjects or another filter. */
+    Fate.Run onChange(LogBatch batch, long start, long limit) {
+        Fate.Run present = presence(batch, start, limit, progress);
+        return present.fate() == Fate.DELIVERED ? byInterest(batch, present) : present;
+    }
+
     /** By nothing but whether the batch has the messages. A redriven one is missing only if its own batch lacks it. */
     static Fate.Run presence(LogBatch batch, long start, long limit, Progress progress) {
         long message = batch.nextMessage(start);
@@ -80,13 +86,8 @@ final class Sieve {
         if (present.fate() != Fate.DELIVERED) {
             return present;
         }
-        boolean screened = screen.interest() != null && (arriving || start < progress.skips.changedBelow());
-        Fate.Run matched = screened ? screen.runAt(start, present.end()) : present;
-        if (matched == null) {
-            unjudged = new Unjudged(batch, start);
-            return new Fate.Run(start, start + 1, Fate.UNDECIDED);
-        }
-        if (!batch.isTimed()) {
+        Fate.Run matched = arriving ? byInterest(batch, present) : present;
+        if (matched.fate() == Fate.UNDECIDED || !batch.isTimed()) {
             return matched;
         }
         // Even an unwanted message is parked, as the schedule brings back all that lies after the cursor's place.
@@ -94,6 +95,15 @@ final class Sieve {
         return matched.fate() == Fate.SKIPPED && (timed.fate() == Fate.DELIVERED || timed.fate() == Fate.EXPIRED)
                 ? new Fate.Run(start, timed.end(), Fate.SKIPPED)
                 : timed;
+    }
+
+    private Fate.Run byInterest(LogBatch batch, Fate.Run present) {
+        Fate.Run matched = screen.interest() == null ? present : screen.runAt(present.start(), present.end());
+        if (matched == null) {
+            unjudged = new Unjudged(batch, present.start());
+            return new Fate.Run(present.start(), present.start() + 1, Fate.UNDECIDED);
+        }
+        return matched;
     }
 
     private Fate.Run byTime(LogBatch batch, long start, long limit, boolean arriving) {

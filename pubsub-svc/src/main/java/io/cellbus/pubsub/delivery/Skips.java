@@ -36,8 +36,11 @@ final class Skips {
         return entry.getFingerprint();
     }
 
-    void change(long fingerprint, long metBelow) {
-        entry.setFingerprint(fingerprint).setChangedBelow(Math.max(changedBelow(), metBelow));
+    /** The faults of what is unsettled count afresh. */
+    void change(long fingerprint, long floor, long metBelow) {
+        entry.setFingerprint(fingerprint)
+                .setCountedBelow(Math.min(countedBelow(), floor))
+                .setChangedBelow(Math.max(changedBelow(), metBelow));
     }
 
     /** Messages below it may have been judged by other subjects or another filter, or by none. */

@@ -24,6 +24,9 @@ final class Span {
     /** How many skipped messages follow it, and are settled with it. */
     int trail;
 
+    /** The subjects or the filter have changed since it was judged. */
+    boolean stale;
+
     State state;
     Failure failure;
 

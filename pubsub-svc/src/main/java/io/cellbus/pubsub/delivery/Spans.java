@@ -66,6 +66,7 @@ final class Spans {
     private final NavigableSet<Span> openToClaimant = new TreeSet<>(BY_OFFSET);
     private final NavigableSet<Span> delayed = new TreeSet<>(BY_DUE_TIME);
     private final NavigableSet<Span> dying = new TreeSet<>(BY_OFFSET);
+    private final NavigableSet<Span> staleWaiting = new TreeSet<>(BY_OFFSET);
     private final Consumer<Fate.Run> settleSkipped;
     private Budget budget;
     private int reserved;
@@ -129,6 +130,30 @@ final class Spans {
 
     void settleTrails() {
         byStart.values().forEach(this::settleTrail);
+    }
+
+    /** Says of all spans whether they have to be judged again before they go out. */
+    void setStale(boolean stale) {
+        staleWaiting.clear();
+        for (Span span : byStart.values()) {
+            span.stale = stale;
+            if (stale && span.state == Span.State.WAITING) {
+                staleWaiting.add(span);
+            }
+        }
+    }
+
+    /** Of those that wait. */
+    @Nullable
+    Span firstStale() {
+        return staleWaiting.isEmpty() ? null : staleWaiting.first();
+    }
+
+    /** A stale span still matches, up to an offset. */
+    void confirm(Span span, long end) {
+        splitAt(end);
+        staleWaiting.remove(span);
+        span.stale = false;
     }
 
     private void settleTrail(Span span) {
@@ -226,6 +251,7 @@ final class Spans {
         Span head = before.getValue();
         Span tail = new Span(offset, head.end, head.lane, head.state, head.failure, head.watchesExpiry);
         tail.lease = head.lease;
+        tail.stale = head.stale;
         tail.trail = head.trail;
         head.trail = 0;
         count(head, offset - head.end);
@@ -262,6 +288,8 @@ final class Spans {
         Lane lane = span.lane;
         if (span.state == Span.State.DYING) {
             dying.add(span);
+        } else if (span.stale && span.state == Span.State.WAITING) {
+            staleWaiting.add(span);
         }
         if (span.state != Span.State.WAITING) {
             if (lane != null) {
@@ -279,6 +307,8 @@ final class Spans {
         Lane lane = span.lane;
         if (span.state == Span.State.DYING) {
             dying.remove(span);
+        } else if (span.stale) {
+            staleWaiting.remove(span);
         }
         if (span.state != Span.State.WAITING) {
             if (lane != null) {

@@ -6,6 +6,7 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.v1.Schema;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.WorkThreads;
 import io.cellbus.platform.resource.LookupCache;
 import io.cellbus.platform.resource.Resource;
 import io.cellbus.pubsub.catalog.Catalog;
@@ -42,7 +43,7 @@ public final class Contracts {
             .build();
 
     /** More than the cores, so that a short check need not wait for long ones. */
-    private final SchemaThreads threads = new SchemaThreads(
+    private final WorkThreads threads = new WorkThreads(
             "validation",
             Math.clamp(
                     Runtime.getRuntime().maxMemory() / HEAP_PER_THREAD,

@@ -12,6 +12,7 @@ import io.cellbus.api.v1.SchemaStatus;
 import io.cellbus.api.v1.Topic;
 import io.cellbus.api.v1.Workspace;
 import io.cellbus.platform.Names;
+import io.cellbus.platform.WorkThreads;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Draft;
@@ -34,7 +35,7 @@ public final class SchemaRegistry {
 
     private final Catalog catalog;
     private final Replica<Broker> replica;
-    private final SchemaThreads threads = new SchemaThreads("registry", 2);
+    private final WorkThreads threads = new WorkThreads("registry", 2);
 
     SchemaRegistry(Catalog catalog, Replica<Broker> replica) {
         this.catalog = catalog;

@@ -15,7 +15,7 @@ final class Judging {
         Sieve.Unjudged unjudged = sieve.takeUnjudged();
         if (unjudged != null) {
             Excerpt excerpt = cursor.screen.excerptFrom(unjudged.batch(), unjudged.offset(), log::get);
-            cursor.screen.learn(Objects.requireNonNull(cursor.screen.interest()).judge(excerpt));
+            cursor.screen.learn(Objects.requireNonNull(cursor.screen.interest()).judge(excerpt, Integer.MAX_VALUE, 0));
         }
     }
 

@@ -109,6 +109,22 @@ class SelectiveCursorTest {
         cursor.verdicts.releaseBehindNacks();
     }
 
+    private void nackForAnHour(long offset) {
+        cursor.verdicts.nack(
+                lastLease, offset, offset + 1, before -> POLICY.afterNack(before, OptionalLong.of(3_600_000), "no", 1));
+    }
+
+    private void skipAhead() {
+        cursor.logGrewTo(end());
+        Selection selection = new Selection(new Allowance(1, Limits.MIB), ++lastLease, Selection.Prefetch.NEVER, 1);
+        selection.skipInTopic = "t";
+        Sieve sieve = new Sieve(cursor, 1);
+        while (cursor.wantedToSkip() != Cursor.NOTHING) {
+            cursor.take(log.floorEntry(cursor.wantedToSkip()).getValue(), selection, sieve);
+            Judging.asAsked(sieve, cursor, log);
+        }
+    }
+
     private CursorEntry save() {
         journal.add(cursor.progress.takeChanges().build());
         return journal.getLast();
@@ -187,6 +203,74 @@ class SelectiveCursorTest {
         assertThat(pull(10)).containsExactly(0L);
         assertThat(cursor.progress.unsettledBelow(end())).isLessThan(5000);
         assertThat(save().getSettledList()).hasSize(2);
+    }
+
+    @Test
+    void aRetryThatNoLongerMatchesHoldsNothingBack() {
+        order = Order.PARTITION;
+        cursor = cursor(null);
+        publishUnder("old", "old", "new");
+        assertThat(pull(1)).containsExactly(0L);
+        nackForAnHour(0);
+
+        cursor.useInterest(Judging.subjects("new"));
+
+        assertThat(pull(10)).containsExactly(2L);
+    }
+
+    @Test
+    void norDoesOneThatWasInFlightAtTheChange() {
+        order = Order.PARTITION;
+        cursor = cursor(null);
+        publishUnder("old", "new");
+        assertThat(pull(1)).containsExactly(0L);
+
+        cursor.useInterest(Judging.subjects("new"));
+        nackForAnHour(0);
+
+        assertThat(pull(10)).containsExactly(1L);
+    }
+
+    @Test
+    void aRetryThatStillMatchesKeepsItsPlace() {
+        order = Order.PARTITION;
+        cursor = cursor(null);
+        publishUnder("new", "old", "new");
+        assertThat(pull(1)).containsExactly(0L);
+        nackForAnHour(0);
+
+        cursor.useInterest(Judging.subjects("new"));
+
+        assertThat(pull(10)).isEmpty();
+        assertThat(cursor.progress.unsettledBelow(end())).isEqualTo(2);
+    }
+
+    @Test
+    void skippingAheadPassesAFormerMatch() {
+        publishUnder("no", "yes", "no");
+        publishUnder("yes", "new", "no");
+        skipAhead();
+        assertThat(cursor.progress.floor()).isOne();
+
+        cursor.useInterest(Judging.subjects("new"));
+        skipAhead();
+
+        assertThat(cursor.progress.floor()).isEqualTo(4);
+    }
+
+    @Test
+    void aChangedFilterCountsTheFaultsOfWhatWasJudgedBefore() {
+        cursor = cursor(Judging.subjects("#"));
+        publish(Collections.nCopies(1000, PAYLOADS.get(2).withSubject("eu.paid")));
+        assertThat(pull(1)).containsExactly(0L);
+        ack(0);
+
+        cursor.useInterest(bigInEurope());
+
+        assertThat(pull(10)).isEmpty();
+        assertThat(cursor.progress.skips.toEntry())
+                .extracting(SkipsEntry::getSkipped, SkipsEntry::getWrongType)
+                .containsExactly(999L, 999L);
     }
 
     @Test

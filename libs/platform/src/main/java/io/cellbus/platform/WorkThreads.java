@@ -1,22 +1,22 @@
-package io.cellbus.pubsub.schema;
+package io.cellbus.platform;
 
 import io.cellbus.api.Limits;
-import io.cellbus.platform.Futures;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Threads for compiling and checking, which keep that work off the event loops. The requests' budget bounds the queue. */
-final class SchemaThreads {
-    /** The libraries recurse several frames for each level of a payload. */
+/** Threads that keep long computations off the event loops. The caller bounds what waits for them. */
+public final class WorkThreads implements Executor {
+    /** The schema libraries recurse several frames for each level of a payload. */
     private static final long STACK_BYTES = 32L * Limits.MIB;
 
     private final ThreadPoolExecutor threads;
 
-    SchemaThreads(String name, int count) {
+    public WorkThreads(String name, int count) {
         threads = new ThreadPoolExecutor(
                 count,
                 count,
@@ -31,11 +31,21 @@ final class SchemaThreads {
         threads.allowCoreThreadTimeOut(true);
     }
 
+    @Override
+    public void execute(Runnable work) {
+        threads.execute(work);
+    }
+
     /** Answers on the caller's context. */
-    <T> Future<T> run(Supplier<T> work) {
+    public <T> Future<T> run(Supplier<T> work) {
+        return run(this, work);
+    }
+
+    /** For an executor that stands in front of such threads. */
+    public static <T> Future<T> run(Executor executor, Supplier<T> work) {
         Promise<T> result = Promise.promise();
         Future<T> answer = Futures.here(result.future());
-        threads.execute(() -> {
+        executor.execute(() -> {
             try {
                 result.complete(work.get());
             } catch (RuntimeException | StackOverflowError | OutOfMemoryError e) {
