@@ -28,6 +28,7 @@ record Excerpt(long start, List<Run> runs) {
     }
 
     /** The memory that it keeps from being freed. */
+    @SuppressWarnings("ReferenceEquality")
     long heldBytes() {
         long bytes = 0;
         byte[] previous = null;
