@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.sun.management.ThreadMXBean;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.stored.Expression;
 import io.cellbus.expr.vector.ExpressionLimits;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,7 +39,25 @@ class ExpressionLimitsTest {
 
         assertThat(Trials.run("AND(ILIKE($.s, '%az'), LIKE(UPPER($.s), '_A%Z'))", message))
                 .isEqualTo("TRUE");
-        assertThat(Trials.run("REGEXP_LIKE($.s, 'A{900}b')", message)).isEqualTo("NULL !failed");
+        assertThat(Trials.run("REGEXP_LIKE($.s, 'AAA|warning|timeout|refused')", message))
+                .isEqualTo("TRUE");
+        assertThat(Trials.run("REGEXP_LIKE($.s, 'z$|z(error|warning|timeout|refused)')", message))
+                .isEqualTo("TRUE");
+        assertThat(Trials.run("REGEXP_LIKE($.s, 'B{900}z')", message)).isEqualTo("NULL !failed");
+    }
+
+    @Test
+    void aLargeTextThatIsNotAsciiIsCopiedOnceAtMost() {
+        String text = "É错😀 ".repeat(MILLION / 5);
+        MessageRows rows = Trials.rows(List.of(Message.text(text)));
+        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+        for (String source : List.of("ILIKE(PAYLOAD_TEXT, 'é%')", "REGEXP_LIKE(UPPER(PAYLOAD_TEXT), '😀 $')")) {
+            Condition condition = Condition.of(Notation.expression(source));
+            long before = threads.getCurrentThreadAllocatedBytes();
+
+            assertThat(condition.select(rows, new int[] {0}, 1, new Faults())).isEqualTo(1);
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(2L * rows.bytesOf(0));
+        }
     }
 
     @Test

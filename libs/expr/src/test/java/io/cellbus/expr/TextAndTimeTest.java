@@ -7,7 +7,9 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
@@ -44,6 +46,32 @@ class TextAndTimeTest {
                 "POSITION('" + sought + "', PAYLOAD_TEXT)", texts, text -> String.valueOf(text.indexOf(sought) + 1));
         assertAgrees(
                 "REPLACE(PAYLOAD_TEXT, '" + sought + "', '-')", texts, text -> "'" + text.replace(sought, "-") + "'");
+    }
+
+    @Property(seed = "4", tries = 100)
+    void regularExpressionsAndCaseAgreeWithTheJdk(@ForAll long seed) {
+        Samples samples = new Samples(seed);
+        String regex = "(.)" + samples.several(3, "", () -> samples.pick(List.of("a", "é?", "😀+", ".", "(?:错|ɐ)*")));
+        List<String> texts = texts(samples, 9, List.of("a", "é", "😀", "错", "ɐ", "ı", "𐐨"));
+        Pattern pattern = Pattern.compile(regex);
+
+        assertAgrees(
+                "REGEXP_REPLACE(PAYLOAD_TEXT, '" + regex + "', '<$1|$0>')",
+                texts,
+                text -> "'" + pattern.matcher(text).replaceAll("<$1|$0>") + "'");
+        assertAgrees("UPPER(PAYLOAD_TEXT)", texts, text -> "'" + text.toUpperCase(Locale.ROOT) + "'");
+    }
+
+    @Property(seed = "5", tries = 300)
+    void replacingEachCharacterWithItselfKeepsAnyBytes(@ForAll long seed) {
+        Samples samples = new Samples(seed);
+        List<String> pieces =
+                List.of("61", "80", "bf", "c0", "c3", "e0", "eda0", "e99499", "f09f", "f09f9880", "f4", "ff");
+        byte[] bytes = HexFormat.of().parseHex("61" + samples.several(8, "", () -> samples.pick(pieces)));
+
+        assertThat(Trials.run(
+                        "EQUAL(REGEXP_REPLACE(PAYLOAD_TEXT, '(.)(.?)', '$1$2'), PAYLOAD_TEXT)", Message.bytes(bytes)))
+                .isEqualTo("TRUE");
     }
 
     @Property(seed = "3", tries = 50)

@@ -51,6 +51,10 @@ final class MessageFields {
         return columns.get(column.getIndex());
     }
 
+    boolean isPayload(RexInputRef column) {
+        return column(column).equals(PAYLOAD);
+    }
+
     private SqlNode call(SqlCall call) {
         SqlParserPos place = call.getParserPosition();
         if (call.getKind() == SqlKind.ITEM

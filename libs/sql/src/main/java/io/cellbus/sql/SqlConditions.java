@@ -57,6 +57,7 @@ public final class SqlConditions {
         }
 
         RexNode converted = new RexConverter(types).convert(resolved, validator, row);
+        BarePayload.requireNotText(converted, fields);
         Term translated = new RexTranslator(fields::column).translate(converted);
         try {
             return ExpressionTrees.of(translated);

@@ -2,7 +2,6 @@ package io.cellbus.expr.function;
 
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
-import io.cellbus.api.Texts;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Constant;
@@ -13,7 +12,6 @@ import io.cellbus.expr.vector.Sharing;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The arguments of one call that is being compiled. Whatever does not suit the function raises INVALID_ARGUMENT. */
@@ -73,7 +71,10 @@ final class Arguments {
     Operation convert(Operation value, Term.Type type) {
         Operation converted = conversions.implicit(value, type);
         if (converted == null) {
-            throw mismatch();
+            boolean castable = value.type() == Term.Type.TEXT
+                    ? Conversions.isNumber(type) || Conversions.isTime(type) || type == Term.Type.BOOLEAN
+                    : type == Term.Type.TEXT && !Conversions.isInterval(value.type());
+            throw Mismatches.of(function, values, castable ? type : null);
         }
         return converted;
     }
@@ -123,7 +124,8 @@ final class Arguments {
         if (as(index, type) instanceof Constant constant && !constant.value().isNull(0)) {
             return constant.value();
         }
-        throw Reason.INVALID_ARGUMENT.because("The " + role + " of " + function + " must be a constant, and not NULL.");
+        throw Reason.INVALID_ARGUMENT.because(
+                "The " + role + " of " + Mismatches.spelling(function) + " must be a constant, and not NULL.");
     }
 
     String constantText(int index, String role) {
@@ -131,11 +133,6 @@ final class Arguments {
     }
 
     CellbusException mismatch() {
-        String types = values.stream()
-                .map(value -> value.type() == Term.Type.TYPE_UNSPECIFIED
-                        ? "NULL"
-                        : value.type().name())
-                .collect(Collectors.joining(", "));
-        return Reason.INVALID_ARGUMENT.because(function + " cannot take (" + Texts.cut(types, 100) + ").");
+        return Mismatches.of(function, values, null);
     }
 }

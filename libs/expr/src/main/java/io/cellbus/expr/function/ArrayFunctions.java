@@ -1,6 +1,8 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.api.stored.Term;
+import io.cellbus.expr.json.FieldScanner;
+import io.cellbus.expr.json.FieldTree;
 import io.cellbus.expr.json.JsonBytes;
 import io.cellbus.expr.json.JsonValues;
 import io.cellbus.expr.value.Decimals;
@@ -10,17 +12,22 @@ import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Fault;
 import io.cellbus.expr.vector.Kind;
 import io.cellbus.expr.vector.Operation;
+import io.cellbus.expr.vector.RowFunction;
 import io.cellbus.expr.vector.RowFunction.Kernel;
 import io.cellbus.expr.vector.Slice;
 
-/** The functions of JSON arrays, which walk the array's source. */
+/** The functions of JSON arrays, and an object's field by a computed name. They walk the value's source. */
 final class ArrayFunctions {
     private ArrayFunctions() {}
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
             case ELEMENT ->
-                arguments.apply(Term.Type.JSON, ofArray(ArrayFunctions::element), Term.Type.JSON, Term.Type.INTEGER);
+                RowFunction.of(
+                        Term.Type.JSON,
+                        ArrayFunctions::step,
+                        arguments.requireCount(2, 2).as(0, Term.Type.JSON),
+                        nameOrIndex(arguments));
             case CARDINALITY ->
                 arguments.apply(Term.Type.INTEGER, ofArray(ArrayFunctions::cardinality), Term.Type.JSON);
             default -> {
@@ -41,6 +48,47 @@ final class ArrayFunctions {
                 call.fail(Fault.WRONG_TYPE);
             }
         };
+    }
+
+    private static Operation nameOrIndex(Arguments arguments) {
+        return switch (arguments.type(1)) {
+            case TEXT -> arguments.get(1);
+            case JSON -> RowFunction.of(Term.Type.JSON, ArrayFunctions::toNameOrIndex, arguments.get(1));
+            default -> arguments.as(1, Term.Type.INTEGER);
+        };
+    }
+
+    private static void toNameOrIndex(Call call) {
+        if (call.kind(0) == Kind.TEXT) {
+            call.giveArgument(0);
+        } else if (Kind.isDecimal(call.kind(0))) {
+            Casts.toWholeNumber(call);
+        } else {
+            call.fail(Order.faultOf(call.kind(0), Kind.EXACT));
+        }
+    }
+
+    private static void step(Call call) {
+        boolean byName = call.kind(1) == Kind.TEXT;
+        if (call.kind(0) != (byName ? Kind.OBJECT : Kind.ARRAY)) {
+            call.fail(Fault.WRONG_TYPE);
+        } else if (byName) {
+            member(call);
+        } else {
+            element(call);
+        }
+    }
+
+    private static void member(Call call) {
+        Slice source = call.text(0);
+        if (call.text(1).length() < source.length()) {
+            FieldTree tree = new FieldTree();
+            tree.add(Term.Path.newBuilder()
+                    .addSteps(Term.Step.newBuilder().setExactName(call.text(1).toString()))
+                    .build());
+            new FieldScanner(tree, call.out()).scan(source.array(), source.start(), source.end(), call.row());
+            JsonValues.settle(call.frame(), call.out(), call.row());
+        }
     }
 
     private static void element(Call call) {

@@ -24,7 +24,8 @@ final class Casts {
             call.giveArgument(0);
             return;
         }
-        String word = call.kind(0) == Kind.TEXT ? call.text(0).toString().strip() : "";
+        Slice text = call.kind(0) == Kind.TEXT ? call.text(0).stripped() : null;
+        String word = text != null && text.length() <= "false".length() ? text.toString() : "";
         if (Ascii.equalsIgnoreCase(word, "true") || Ascii.equalsIgnoreCase(word, "false")) {
             call.giveBoolean(word.length() == "true".length());
         } else {

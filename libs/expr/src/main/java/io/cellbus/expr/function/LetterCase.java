@@ -1,6 +1,7 @@
 package io.cellbus.expr.function;
 
 import io.cellbus.expr.vector.Call;
+import io.cellbus.expr.vector.CodePoints;
 import io.cellbus.expr.vector.RowFunction;
 import io.cellbus.expr.vector.Slice;
 import io.cellbus.expr.vector.TextBuilder;
@@ -12,13 +13,7 @@ enum LetterCase implements RowFunction.Kernel, TextBuilder.Rewriting {
     /** The same for letters that differ only in case. */
     FOLDED;
 
-    String change(String text) {
-        StringBuilder changed = new StringBuilder(text.length());
-        text.codePoints().forEach(character -> changed.appendCodePoint(change(character)));
-        return changed.toString();
-    }
-
-    private int change(int character) {
+    int change(int character) {
         return switch (this) {
             case UPPER -> Character.toUpperCase(character);
             case LOWER -> Character.toLowerCase(character);
@@ -29,11 +24,25 @@ enum LetterCase implements RowFunction.Kernel, TextBuilder.Rewriting {
     @Override
     public void apply(Call call) {
         Slice text = call.text(0);
+        TextBuilder result = call.beginText();
         if (text.isAscii()) {
-            call.beginText().append(text.array(), text.start(), text.end(), this);
-            call.giveText();
+            result.append(text.array(), text.start(), text.end(), this);
         } else {
-            call.giveString(change(text.toString()));
+            appendChanged(text, result);
+        }
+        call.giveText();
+    }
+
+    private void appendChanged(Slice text, TextBuilder result) {
+        result.reserve(text.length());
+        for (int at = text.start(); at < text.end(); ) {
+            int character = CodePoints.at(text, at);
+            if (character == CodePoints.MALFORMED) {
+                result.append(text.array(), at, at + 1);
+            } else {
+                result.appendCodePoint(change(character));
+            }
+            at += CodePoints.width(character);
         }
     }
 

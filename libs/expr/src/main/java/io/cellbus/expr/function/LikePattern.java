@@ -28,8 +28,9 @@ final class LikePattern implements RowFunction.Kernel {
                 built.add(character == '%' ? ANY_TEXT : ANY_CHARACTER);
                 continue;
             }
-            String literal = Character.toString(character == escape ? escaped(rest) : character);
-            for (byte part : (anyCase ? LetterCase.FOLDED.change(literal) : literal).getBytes(StandardCharsets.UTF_8)) {
+            int literal = character == escape ? escaped(rest) : character;
+            String sought = Character.toString(anyCase ? LetterCase.FOLDED.change(literal) : literal);
+            for (byte part : sought.getBytes(StandardCharsets.UTF_8)) {
                 built.add(part);
             }
         }

@@ -36,7 +36,12 @@ final class NewTexts {
     }
 
     private static void concat(Call call) {
+        long length = 0;
+        for (int i = 0; i < call.count(); i++) {
+            length += call.text(i).length();
+        }
         TextBuilder result = call.beginText();
+        result.reserve(length);
         for (int i = 0; i < call.count(); i++) {
             result.append(call.text(i));
         }

@@ -3,6 +3,7 @@ package io.cellbus.expr.function;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.value.Order;
 import io.cellbus.expr.vector.Call;
+import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Constant;
 import io.cellbus.expr.vector.Kind;
 import io.cellbus.expr.vector.Operation;
@@ -19,8 +20,7 @@ final class OrderFunctions {
 
     static Operation build(Arguments arguments) {
         return switch (arguments.function()) {
-            case IS_DISTINCT ->
-                RowFunction.takingNulls(Term.Type.BOOLEAN, OrderFunctions::isDistinct, comparable(arguments));
+            case IS_DISTINCT -> isDistinct(arguments);
             case IN -> in(arguments.requireAtLeast(2));
             case BETWEEN ->
                 arguments
@@ -33,8 +33,51 @@ final class OrderFunctions {
     }
 
     static Operation compare(Arguments arguments) {
-        Operation[] pair = comparable(arguments);
-        return new Comparison(arguments.function(), pair[0], pair[1]);
+        Operation[] pair = textAndJson(arguments);
+        if (pair == null) {
+            pair = comparable(arguments);
+            return new Comparison(arguments.function(), pair[0], pair[1]);
+        }
+        Operation order = RowFunction.of(Term.Type.INTEGER, OrderFunctions::giveOrderOfText, pair);
+        Operation zero = Constant.of(Term.Type.INTEGER, 0);
+        return arguments.type(0) == Term.Type.TEXT
+                ? new Comparison(arguments.function(), order, zero)
+                : new Comparison(arguments.function(), zero, order);
+    }
+
+    /** The two in that order, if one is JSON and the other is text that is cast to each row's kind of JSON. */
+    private static Operation @Nullable [] textAndJson(Arguments arguments) {
+        int text = arguments.requireCount(2, 2).type(0) == Term.Type.TEXT ? 0 : 1;
+        boolean casts = arguments.type(text) == Term.Type.TEXT
+                && !(arguments.get(text) instanceof Constant)
+                && arguments.type(1 - text) == Term.Type.JSON;
+        return casts ? new Operation[] {arguments.get(text), arguments.get(1 - text)} : null;
+    }
+
+    private static void giveOrderOfText(Call call) {
+        int order = orderOfText(call);
+        if (order != Order.NONE) {
+            call.giveLong(order);
+        }
+    }
+
+    /** The result's place holds the text once it is cast. */
+    private static int orderOfText(Call call) {
+        switch (call.kind(1)) {
+            case Kind.EXACT, Kind.BIG, Kind.HUGE -> Casts.toDecimal(call);
+            case Kind.FALSE, Kind.TRUE -> Casts.toBoolean(call);
+            default -> call.giveArgument(0);
+        }
+        return call.out().isNull(call.row()) ? Order.NONE : order(call, call.out());
+    }
+
+    /** Of a value and the second argument. Counts a fault if they have none. */
+    private static int order(Call call, Column first) {
+        int order = Order.compare(first, call.row(), call.column(1), call.row());
+        if (order == Order.NONE) {
+            call.fail(Order.faultOf(first.kind(call.row()), call.kind(1)));
+        }
+        return order;
     }
 
     private static Operation[] comparable(Arguments arguments) {
@@ -61,16 +104,16 @@ final class OrderFunctions {
         return value.type() == Term.Type.TEXT ? arguments.cast(value, type) : arguments.convert(value, type);
     }
 
-    private static void isDistinct(Call call) {
-        if (call.kind(0) == Kind.NULL || call.kind(1) == Kind.NULL) {
-            call.giveBoolean(call.kind(0) != call.kind(1));
-            return;
-        }
-        int order = Order.compare(call.column(0), call.row(), call.column(1), call.row());
-        if (order == Order.NONE) {
-            call.fail(Order.faultOf(call.kind(0), call.kind(1)));
-        }
-        call.giveBoolean(order != 0);
+    private static Operation isDistinct(Arguments arguments) {
+        Operation[] pair = textAndJson(arguments);
+        RowFunction.Kernel kernel = call -> {
+            if (call.kind(0) == Kind.NULL || call.kind(1) == Kind.NULL) {
+                call.giveBoolean(call.kind(0) != call.kind(1));
+            } else {
+                call.giveBoolean((pair == null ? order(call, call.column(0)) : orderOfText(call)) != 0);
+            }
+        };
+        return RowFunction.takingNulls(Term.Type.BOOLEAN, kernel, pair == null ? comparable(arguments) : pair);
     }
 
     /** Constants that are compared as one type share a hash table. */

@@ -1,11 +1,10 @@
 package io.cellbus.expr.function;
 
-import com.google.common.base.Strings;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.cellbus.api.Reason;
-import io.cellbus.expr.regex.PatternTokens;
+import io.cellbus.expr.regex.CaseFolding;
 import io.cellbus.expr.vector.Call;
 import io.cellbus.expr.vector.RowFunction;
 import io.cellbus.expr.vector.TextBuilder;
@@ -18,8 +17,8 @@ final class Regex {
     private final long size;
 
     Regex(String source, long size) {
-        if (PatternTokens.foldsUnsafely(source)) {
-            throw Reason.INVALID_ARGUMENT.because("A pattern with the flag i cannot name a character from U+1C00 on.");
+        if (CaseFolding.isUnsafe(source)) {
+            throw Reason.INVALID_ARGUMENT.because("A pattern " + CaseFolding.RULE + ".");
         }
         try {
             this.pattern = Pattern.compile(source);
@@ -38,26 +37,21 @@ final class Regex {
     }
 
     void matches(Call call) {
-        call.giveBoolean(matcher(call).matches());
+        SearchedText text = new SearchedText(call, size);
+        call.giveBoolean(text.search(0, pattern.matcher(text)::matches));
     }
 
     void finds(Call call) {
-        call.giveBoolean(matcher(call).find());
+        SearchedText text = new SearchedText(call, size);
+        call.giveBoolean(text.search(0, pattern.matcher(text)::find));
     }
 
     void extract(Call call, int group) {
-        Matcher matcher = matcher(call);
-        String found = matcher.find() ? matcher.group(group) : null;
-        if (found != null) {
-            call.giveString(found);
+        SearchedText text = new SearchedText(call, size);
+        Matcher matcher = pattern.matcher(text);
+        if (text.search(0, matcher::find) && matcher.start(group) >= 0) {
+            call.givePart(call.text(0), text.positionOf(matcher.start(group)), text.positionOf(matcher.end(group)));
         }
-    }
-
-    /** Pays in advance, so that a search which the row cannot afford is refused at once. */
-    private Matcher matcher(Call call) {
-        String text = call.text(0).toString();
-        call.spend(text.length() * size);
-        return pattern.matcher(text);
     }
 
     RowFunction.Kernel replacing(String replacement) {
@@ -67,7 +61,12 @@ final class Regex {
         for (int at = 0; at < replacement.length(); at++) {
             char character = replacement.charAt(at);
             char next = at + 1 < replacement.length() ? replacement.charAt(at + 1) : 0;
-            if (character == '$' && next >= '0' && next <= '9') {
+            boolean beforeDigit = next >= '0' && next <= '9';
+            if (character == '\\' && beforeDigit) {
+                throw Reason.INVALID_ARGUMENT.because(
+                        "For a group in the replacement, write $" + next + " and not \\" + next + ".");
+            }
+            if (character == '$' && beforeDigit) {
                 texts.add(text.toString());
                 groups.add(requireGroup(replacement.charAt(++at) - '0'));
                 text.setLength(0);
@@ -76,55 +75,39 @@ final class Regex {
             }
         }
         texts.add(text.toString());
-        return call -> replace(call, texts, groups);
+        int lastGroup = groups.stream().reduce(0, Math::max);
+        return call -> replace(call, texts, groups, lastGroup);
     }
 
     /** A replacement is its texts, with a group between each two. */
-    private void replace(Call call, List<String> texts, List<Integer> groups) {
-        String text = call.text(0).toString();
-        Matcher matcher = pattern.matcher(new PaidText(text, call, size));
+    private void replace(Call call, List<String> texts, List<Integer> groups, int lastGroup) {
+        SearchedText text = new SearchedText(call, size);
+        Matcher matcher = pattern.matcher(text);
+        byte[] array = call.text(0).array();
+        int[] starts = new int[lastGroup + 1];
+        int[] ends = new int[lastGroup + 1];
         TextBuilder result = call.beginText();
-        int done = 0;
-        while (matcher.find()) {
-            int start = matcher.start();
-            if (start > 0 && start < text.length() && Character.isLowSurrogate(text.charAt(start))) {
+        int done = call.text(0).start();
+        for (int from = 0; text.search(from, matcher::find); from = matcher.end()) {
+            if (text.splitsPair(matcher.start())) {
                 // After an empty match, RE2/J moves on by half a surrogate pair.
                 continue;
             }
             call.spend(texts.size());
-            result.append(text.substring(done, start));
+            for (int group = 0; group <= lastGroup; group++) {
+                boolean matched = matcher.start(group) >= 0;
+                starts[group] = matched ? text.positionOf(matcher.start(group)) : 0;
+                ends[group] = matched ? text.positionOf(matcher.end(group)) : 0;
+            }
+            result.append(array, done, starts[0]);
             for (int i = 0; i < groups.size(); i++) {
                 result.append(texts.get(i));
-                result.append(Strings.nullToEmpty(matcher.group(groups.get(i))));
+                result.append(array, starts[groups.get(i)], ends[groups.get(i)]);
             }
             result.append(texts.getLast());
-            done = matcher.end();
+            done = ends[0];
         }
-        result.append(text.substring(done));
+        result.append(array, done, call.text(0).end());
         call.giveText();
-    }
-
-    /** Charges each read, as the search for each of many matches may read on to the end. */
-    private record PaidText(String text, Call call, long stepsPerRead) implements CharSequence {
-        @Override
-        public char charAt(int index) {
-            call.spend(stepsPerRead);
-            return text.charAt(index);
-        }
-
-        @Override
-        public int length() {
-            return text.length();
-        }
-
-        @Override
-        public CharSequence subSequence(int start, int end) {
-            return text.subSequence(start, end);
-        }
-
-        @Override
-        public String toString() {
-            return text;
-        }
     }
 }

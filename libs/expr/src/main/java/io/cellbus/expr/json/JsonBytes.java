@@ -30,11 +30,35 @@ public final class JsonBytes {
 
     /** The position of the next quote or backslash, sought eight bytes at a time. */
     static int quoteOrEscape(byte[] array, int from) {
+        // Most strings are short, and end before a loop would be set up.
+        if (from <= array.length - 2 * Long.BYTES) {
+            long flags = quotesAndEscapes(array, from);
+            if (flags != 0) {
+                return from + (Long.numberOfTrailingZeros(flags) >>> 3);
+            }
+            flags = quotesAndEscapes(array, from + Long.BYTES);
+            if (flags != 0) {
+                return from + Long.BYTES + (Long.numberOfTrailingZeros(flags) >>> 3);
+            }
+        }
+        return distantQuoteOrEscape(array, from);
+    }
+
+    /** Eight bytes, with the first lowest. */
+    static long word(byte[] array, int at) {
+        return (long) WORDS.get(array, at);
+    }
+
+    /** Flags some of eight bytes. Only the lowest flag is sure to be a match. */
+    private static long quotesAndEscapes(byte[] array, int at) {
+        long word = word(array, at);
+        return (((word ^ QUOTES) - ONES) | ((word ^ BACKSLASHES) - ONES)) & ~word & HIGH_BITS;
+    }
+
+    private static int distantQuoteOrEscape(byte[] array, int from) {
         int at = from;
         for (; at <= array.length - Long.BYTES; at += Long.BYTES) {
-            long word = (long) WORDS.get(array, at);
-            // Only the lowest flag is sure to be a match, and it is the one wanted.
-            long flags = (((word ^ QUOTES) - ONES) | ((word ^ BACKSLASHES) - ONES)) & ~word & HIGH_BITS;
+            long flags = quotesAndEscapes(array, at);
             if (flags != 0) {
                 return at + (Long.numberOfTrailingZeros(flags) >>> 3);
             }

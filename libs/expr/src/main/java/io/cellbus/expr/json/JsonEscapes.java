@@ -1,11 +1,11 @@
 package io.cellbus.expr.json;
 
+import io.cellbus.expr.vector.CodePoints;
 import java.util.HexFormat;
 
 /** Turns the source of a valid JSON string into UTF-8, which is never longer. */
 final class JsonEscapes {
     private static final int UNIT_BYTES = 6;
-    private static final int REPLACEMENT_CHARACTER = 0xfffd;
 
     private JsonEscapes() {}
 
@@ -22,13 +22,13 @@ final class JsonEscapes {
             } else {
                 char unit = unit(source, at);
                 at += UNIT_BYTES;
-                int character = Character.isSurrogate(unit) ? REPLACEMENT_CHARACTER : unit;
+                int character = Character.isSurrogate(unit) ? CodePoints.REPLACEMENT : unit;
                 boolean followed = at < to && source[at] == '\\' && source[at + 1] == 'u';
                 if (followed && Character.isSurrogatePair(unit, unit(source, at))) {
                     character = Character.toCodePoint(unit, unit(source, at));
                     at += UNIT_BYTES;
                 }
-                out = encode(character, target, out);
+                out = CodePoints.write(character, target, out);
             }
         }
         return out;
@@ -51,18 +51,5 @@ final class JsonEscapes {
             unit = unit << 4 | HexFormat.fromHexDigit(source[at]);
         }
         return (char) unit;
-    }
-
-    private static int encode(int character, byte[] target, int at) {
-        if (character < 0x80) {
-            target[at] = (byte) character;
-            return at + 1;
-        }
-        int following = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-        target[at] = (byte) ((0xff80 >> following) | (character >> (6 * following)));
-        for (int i = 1; i <= following; i++) {
-            target[at + i] = (byte) (0x80 | ((character >> (6 * (following - i))) & 0x3f));
-        }
-        return at + 1 + following;
     }
 }

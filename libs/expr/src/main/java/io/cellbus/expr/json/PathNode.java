@@ -3,6 +3,7 @@ package io.cellbus.expr.json;
 import com.google.common.collect.ObjectArrays;
 import io.cellbus.api.stored.Term.Step;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link FieldTree}, with the steps that follow it. */
@@ -16,11 +17,19 @@ final class PathNode {
     static final int SAME = 1;
 
     private static final PathNode[] NONE = {};
+    private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final long CASE_BITS = 0x2020202020202020L;
 
     final int id;
     final Step step;
     final byte[] name;
     private final boolean anyCase;
+
+    /** The name's first eight bytes, the bits that it fills, and those that no change of case alters. */
+    private final long head;
+
+    private final long headBits;
+    private final long caselessBits;
 
     /** The field whose path ends here. */
     int field = NO_FIELD;
@@ -39,6 +48,9 @@ final class PathNode {
         this.step = step;
         this.anyCase = step.hasName();
         this.name = (anyCase ? step.getNameBytes() : step.getExactNameBytes()).toByteArray();
+        this.head = JsonBytes.word(Arrays.copyOf(name, Long.BYTES), 0);
+        this.headBits = name.length < Long.BYTES ? (1L << (Byte.SIZE * name.length)) - 1 : -1;
+        this.caselessBits = (head & HIGH_BITS) == 0 ? headBits & ~CASE_BITS : 0;
     }
 
     boolean isLeaf() {
@@ -68,6 +80,19 @@ final class PathNode {
 
     /** For a name as long as this one. */
     int match(byte[] array, int start) {
+        if (start <= array.length - Long.BYTES) {
+            long differing = JsonBytes.word(array, start) ^ head;
+            if ((differing & caselessBits) != 0) {
+                return DIFFERENT;
+            }
+            if ((differing & headBits) == 0 && name.length <= Long.BYTES) {
+                return SAME;
+            }
+        }
+        return matchEachByte(array, start);
+    }
+
+    private int matchEachByte(byte[] array, int start) {
         int match = SAME;
         for (int i = 0; i < name.length; i++) {
             byte own = name[i];

@@ -15,25 +15,10 @@ public final class PatternTokens {
     public static final Pattern TOKEN = Pattern.compile("(?s)\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}|\\\\Q.*?(?:\\\\E|$)|"
             + ESCAPE + "|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]\\\\])*\\]?|\\(\\?([a-zA-Z-]*)[:)]|.");
 
-    /** From U+1C00 on, written or escaped. RE2/J never finishes looking for the other case of some of these. */
-    private static final Pattern UNSAFE_TO_FOLD = Pattern.compile("[\\x{1c00}-\\x{10ffff}]"
-            + "|\\\\(?:u|[ux]\\{0*)(?i:1[c-f]|[2-9a-f][0-9a-f])[[:xdigit:]]{2}|\\\\[ux]\\{0*1[[:xdigit:]]{4}");
-
     private PatternTokens() {}
 
     public static boolean opensGroup(String token) {
         return token.startsWith("(") && !token.endsWith(")");
-    }
-
-    /** Whether it has the flag i and names a character from U+1C00 on. */
-    public static boolean foldsUnsafely(String source) {
-        for (Matcher token = TOKEN.matcher(source); token.find(); ) {
-            String flags = token.group(3);
-            if (flags != null && flags.contains("i")) {
-                return UNSAFE_TO_FOLD.matcher(source).find();
-            }
-        }
-        return false;
     }
 
     /** With each counted repeat written out, as RE2 holds it. Stops once it is past the limit. */

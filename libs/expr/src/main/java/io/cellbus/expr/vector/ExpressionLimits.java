@@ -12,7 +12,7 @@ public final class ExpressionLimits {
     /** With each counted repeat written out. */
     public static final int PATTERN_SIZE = 1_000;
 
-    /** Of the regular expressions. A row can afford to run them all over its every byte. */
+    /** Of the regular expressions. A row of up to 256 KiB can afford to run them all over its every byte. */
     public static final int ALL_PATTERNS_SIZE = 2_000;
 
     /** On either side of a decimal's point. */
@@ -25,8 +25,11 @@ public final class ExpressionLimits {
         return 32 * 1024 + 8L * rowBytes;
     }
 
-    /** A step is a byte of computed text, or one part of a pattern tried on one character. */
+    /**
+     * A step is a byte of computed text, or one part of a pattern tried on one character. However large the row,
+     * patterns of 80 parts can read all of it.
+     */
     static long steps(int rowBytes) {
-        return Math.min(256 * 1024 + 2048L * rowBytes, 1 << 29);
+        return Math.max(Math.min(256 * 1024 + 2048L * rowBytes, 1 << 29), 80L * rowBytes);
     }
 }

@@ -22,7 +22,7 @@ public final class Frame {
     private final Deque<int[]> spareSelections = new ArrayDeque<>();
     private final Column[] shared = new Column[ExpressionLimits.DEPTH + 1];
     private final int[] heldBytes;
-    private final int[] spentSteps;
+    private final long[] spentSteps;
     private int height;
     private boolean spent;
     private byte @Nullable [] marks;
@@ -32,7 +32,7 @@ public final class Frame {
         this.capacity = capacity;
         this.builder = new TextBuilder(capacity * CHUNK_BYTES_PER_ROW);
         this.heldBytes = new int[capacity];
-        this.spentSteps = new int[capacity];
+        this.spentSteps = new long[capacity];
     }
 
     public Source source() {
@@ -124,7 +124,7 @@ public final class Frame {
     public void spend(int row, long steps) {
         long left = stepsLeft(row);
         spent = true;
-        spentSteps[row] += (int) Math.min(steps, left);
+        spentSteps[row] += Math.min(steps, left);
         if (steps > left) {
             throw Fault.FAILED;
         }

@@ -94,7 +94,7 @@ public final class Slice {
         return at;
     }
 
-    private static boolean continues(byte part) {
+    static boolean continues(byte part) {
         return (part & 0xc0) == 0x80;
     }
 

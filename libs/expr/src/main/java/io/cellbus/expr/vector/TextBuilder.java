@@ -57,6 +57,11 @@ public final class TextBuilder {
         end = rewriting.rewrite(array, from, to, chunk, end);
     }
 
+    public void appendCodePoint(int character) {
+        reserve(CodePoints.width(character));
+        end = CodePoints.write(character, chunk, end);
+    }
+
     /** Returns the text's length. */
     int finish(Column out, int row) {
         out.setText(row, chunk, start, end);

@@ -52,7 +52,7 @@ public final class Types extends SqlTypeFactoryImpl {
                 });
     }
 
-    static Term.Type evaluatedAs(RelDataType type) {
+    public static Term.Type evaluatedAs(RelDataType type) {
         SqlTypeName name = type.getSqlTypeName();
         return switch (name) {
             case BOOLEAN -> Term.Type.BOOLEAN;

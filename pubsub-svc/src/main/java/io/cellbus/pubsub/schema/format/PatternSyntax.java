@@ -2,6 +2,7 @@ package io.cellbus.pubsub.schema.format;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
+import io.cellbus.expr.regex.CaseFolding;
 import io.cellbus.expr.regex.PatternTokens;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -50,8 +51,8 @@ final class PatternSyntax {
                         default -> text.startsWith("[") ? characterClass(text) : character(text);
                     });
         }
-        if (PatternTokens.foldsUnsafely(source)) {
-            throw Faults.ofDefinition("a pattern with the flag i cannot name a character from U+1C00 on");
+        if (CaseFolding.isUnsafe(source)) {
+            throw Faults.ofDefinition("a pattern " + CaseFolding.RULE);
         }
         return translated.toString();
     }
