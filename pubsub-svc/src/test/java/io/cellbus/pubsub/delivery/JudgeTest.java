@@ -37,7 +37,7 @@ class JudgeTest {
     private final Semaphore waitingBytes = new Semaphore(Limits.MIB);
     private final Judge judge = new Judge(
             vertx.getOrCreateContext(),
-            new JudgingRoom(new Turns(ordinary::add, () -> 0), new Turns(large::add, () -> 0), waitingBytes),
+            new JudgingRoom(new FairShares(ordinary::add, () -> 0), new FairShares(large::add, () -> 0), waitingBytes),
             "w",
             "s");
     private final Cursor cursor =

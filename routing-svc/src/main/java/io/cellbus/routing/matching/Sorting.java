@@ -4,7 +4,7 @@ import com.google.common.collect.Sets;
 import io.cellbus.api.Reason;
 import io.cellbus.expr.Faults;
 import io.cellbus.platform.relay.Copies;
-import io.cellbus.platform.relay.Rows;
+import io.cellbus.platform.relay.RowList;
 import io.cellbus.routing.topology.Route;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -50,7 +50,7 @@ public final class Sorting {
         }
         BitSet routed = new BitSet();
         reached.forEach((topic, rows) -> {
-            Rows list = copies.to(topic);
+            RowList list = copies.to(topic);
             for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
                 list.add(firstRow + row);
             }

@@ -20,7 +20,6 @@ import java.util.function.Predicate;
  * meets each exchange and each filter once. For one thread.
  */
 public final class Walk {
-    private static final int FILTERS_PER_TURN = 64;
 
     private final Topology topology;
     private final long version;
@@ -30,7 +29,6 @@ public final class Walk {
     private final MessageRows filterRows;
     private boolean loaded;
     private long matches;
-    private int filtersRun;
 
     /** It takes up to {@link MessageRows#CAPACITY} rows, and overwrites {@code scratch}. */
     public Walk(Topology topology, long version, Records input, int firstRow, int count, MessageRows scratch) {
@@ -70,7 +68,6 @@ public final class Walk {
         final SequencedMap<Long, BitSet> waiting = new LinkedHashMap<>();
         final Map<Long, BitSet> seen = new HashMap<>();
 
-        @SuppressWarnings("ThreadPriorityCheck") // A virtual thread's yield is no hint: it lets the others run.
         void visit(long exchange, BitSet rows, Predicate<Route> follow, Faults faults) {
             Map<Route, BitSet> unfiltered = new LinkedHashMap<>();
             topology.match(exchange, version, input, firstRow, rows, (route, row) -> {
@@ -85,9 +82,6 @@ public final class Walk {
                 int passed = select(Objects.requireNonNull(route.filter()), selection, faults);
                 if (passed > 0) {
                     Arrays.stream(selection, 0, passed).forEach(beyond(route)::set);
-                }
-                if (++filtersRun % FILTERS_PER_TURN == 0) {
-                    Thread.yield();
                 }
             });
         }

@@ -8,7 +8,7 @@ import io.cellbus.expr.MessageRows;
 import io.cellbus.platform.relay.Copies;
 import io.cellbus.platform.relay.Derivation;
 import io.cellbus.platform.relay.Records;
-import io.cellbus.platform.relay.Rows;
+import io.cellbus.platform.relay.RowList;
 import io.cellbus.platform.worker.ResourceWorkers;
 import io.cellbus.routing.matching.Authority;
 import io.cellbus.routing.matching.Sorting;
@@ -47,7 +47,6 @@ final class Router implements Derivation {
     }
 
     @Override
-    @SuppressWarnings("ThreadPriorityCheck") // A virtual thread's yield is no hint: it lets the others run.
     public long derive(Records input, long atLeast, boolean fresh, Copies copies) {
         if (input.size() == 0) {
             return input.end();
@@ -77,7 +76,6 @@ final class Router implements Derivation {
             matches += walk.matches();
             row += count;
             rowsAtOnce = Math.clamp(System.nanoTime() - began < WALK_NANOS ? 2 * count : count / 2, 1, mostRows);
-            Thread.yield();
         }
         if (fresh) {
             count(row, unroutable, faults);
@@ -87,7 +85,7 @@ final class Router implements Derivation {
 
     private int keepUnrouted(BitSet routed, int firstRow, int count, Copies copies) {
         if (routed.cardinality() < count) {
-            Rows kept = copies.to(ExchangeTopics.unroutable(exchange.name()));
+            RowList kept = copies.to(ExchangeTopics.unroutable(exchange.name()));
             for (int row = routed.nextClearBit(0); row < count; row = routed.nextClearBit(row + 1)) {
                 kept.add(firstRow + row);
             }

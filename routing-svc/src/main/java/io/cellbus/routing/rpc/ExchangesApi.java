@@ -207,7 +207,11 @@ final class ExchangesApi implements Api {
                     await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getExchange()));
             Topology topology = routers.topologies().current(exchange.parent());
             Authority authority = Authority.of(principals, exchange.workspace(), () -> topology);
-            return new Explainer(topology, authority, call.caller()::maySee, message).from(exchange.id());
+            return routers.relays()
+                    .asStep(
+                            exchange.workspace(),
+                            () -> new Explainer(topology, authority, call.caller()::maySee, message)
+                                    .from(exchange.id()));
         });
     }
 }

@@ -105,9 +105,9 @@ final class Backlog {
     }
 
     /** Starts a round with as many of the copies before the limit as fit. Dead letters go first. */
-    void openRound(long sequence, int partitions, long limit, Records input, Rows copies) {
+    void openRound(long sequence, int partitions, long limit, Records input, RowList copies) {
         boolean deadLetters = hasRefusedBefore(limit);
-        Rows wanted = pick(deadLetters, limit, input, copies);
+        RowList wanted = pick(deadLetters, limit, input, copies);
         long bytes = 0;
         int taken = 0;
         for (; taken < wanted.size() && taken < ROUND_MESSAGES; taken++) {
@@ -130,13 +130,13 @@ final class Backlog {
     }
 
     /** The copies that the open round takes. */
-    Rows rowsOfRound(Records input, Rows copies) {
+    RowList rowsOfRound(Records input, RowList copies) {
         SentRound open = Objects.requireNonNull(round);
         return pick(open.getDeadLetters(), open.getEnd(), input, copies);
     }
 
-    private Rows pick(boolean deadLetters, long limit, Records input, Rows copies) {
-        Rows picked = new Rows();
+    private RowList pick(boolean deadLetters, long limit, Records input, RowList copies) {
+        RowList picked = new RowList();
         boolean unbroken = !deadLetters && settled.isEmpty();
         for (int i = 0; i < copies.size() && input.offset(copies.get(i)) < limit; i++) {
             long offset = input.offset(copies.get(i));

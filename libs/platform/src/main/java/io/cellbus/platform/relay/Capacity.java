@@ -3,15 +3,20 @@ package io.cellbus.platform.relay;
 import com.google.common.collect.MapMaker;
 import io.cellbus.api.Limits;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.WorkThreads;
 import io.vertx.core.Future;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
-/** Bounds the memory of all the relays in a process: the steps under way, and the batches that await an answer. */
+/** Bounds the work and the memory of a service's relays: the steps under way, and the batches that await an answer. */
 public final class Capacity {
-    private static final long HEAP_PER_STEP = 128L * Limits.MIB;
-    private static final int MIN_STEPS = 4;
+    /** A step may hold the largest message several times over. */
+    private static final long HEAP_PER_STEP = 256L * Limits.MIB;
+
+    private static final int MIN_STEPS = 2;
 
     /** About what an append takes besides its batch. */
     private static final int APPEND_BYTES = Limits.KIB;
@@ -19,29 +24,26 @@ public final class Capacity {
     private final ConcurrentMap<String, Semaphore> shares =
             new MapMaker().weakValues().makeMap();
     private final int stepsAtOnce;
-    private final Semaphore steps;
+    private final Executor threads;
     private final Semaphore sending;
     private final int sendingBytes;
 
-    public Capacity(long heapBytes) {
-        this.stepsAtOnce = Math.clamp(heapBytes / HEAP_PER_STEP, MIN_STEPS, Integer.MAX_VALUE);
-        this.steps = new Semaphore(stepsAtOnce, true);
+    /** Steps get threads of their own, since a virtual thread keeps its core for as long as it computes. */
+    public Capacity(long heapBytes, IntFunction<Executor> newThreads) {
+        this.stepsAtOnce = Math.clamp(Math.ceilDiv(heapBytes, HEAP_PER_STEP), MIN_STEPS, Integer.MAX_VALUE);
+        this.threads = newThreads.apply(stepsAtOnce);
         this.sendingBytes = Math.clamp(heapBytes / 16, Limits.BATCH_BYTES, 256 * Limits.MIB);
         this.sending = new Semaphore(sendingBytes, true);
     }
 
-    /** One workspace takes at most half of the steps, however slow they are. */
-    void inStep(String workspace, Runnable step) {
+    /** Runs the step in its turn, and waits for it. One workspace takes at most half of the threads. */
+    <T> T inStep(String workspace, Supplier<T> step) {
         Semaphore share = shares.computeIfAbsent(workspace, first -> new Semaphore(stepsAtOnce / 2, true));
-        holding(share, () -> holding(steps, step));
-    }
-
-    private static void holding(Semaphore permits, Runnable work) {
-        permits.acquireUninterruptibly();
+        share.acquireUninterruptibly();
         try {
-            work.run();
+            return Futures.await(WorkThreads.run(threads, step));
         } finally {
-            permits.release();
+            share.release();
         }
     }
 

@@ -12,13 +12,13 @@ public final class Copies {
     /** Why a row's copy cannot be delivered. */
     record Obstacle(int row, String error) {}
 
-    private final Map<String, Rows> rows = new HashMap<>();
+    private final Map<String, RowList> rows = new HashMap<>();
     private final ListMultimap<String, Obstacle> held = ArrayListMultimap.create();
     private final ListMultimap<String, Obstacle> refused = ArrayListMultimap.create();
 
     /** The list to add the topic's rows to, those that are held or refused too. */
-    public Rows to(String topic) {
-        return rows.computeIfAbsent(topic, name -> new Rows());
+    public RowList to(String topic) {
+        return rows.computeIfAbsent(topic, name -> new RowList());
     }
 
     /** The topic gets nothing from this row on, for now. */

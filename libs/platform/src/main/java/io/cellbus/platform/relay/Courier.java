@@ -38,10 +38,10 @@ final class Courier {
     }
 
     /** It may wait for memory. The future does not fail. */
-    Future<Answers> send(Backlog backlog, int epoch, Records input, Rows copies) {
+    Future<Answers> send(Backlog backlog, int epoch, Records input, RowList copies) {
         SentRound round = Objects.requireNonNull(backlog.round());
         Producer producer = new Producer(producerOf(backlog.topic), epoch, round.getSequence());
-        Rows rows = backlog.rowsOfRound(input, copies);
+        RowList rows = backlog.rowsOfRound(input, copies);
         String topic = round.getDeadLetters() ? identity.deadLetterTopic() : backlog.topic;
         List<Share> shares = round.getDeadLetters() && rows.size() > 0
                 ? dealDeadLetters(backlog, input, rows, round.getPartitions(), producer)
@@ -71,10 +71,11 @@ final class Courier {
                         .asLong();
     }
 
-    private List<Share> dealDeadLetters(Backlog backlog, Records input, Rows rows, int partitions, Producer producer) {
+    private List<Share> dealDeadLetters(
+            Backlog backlog, Records input, RowList rows, int partitions, Producer producer) {
         BatchBuilder marked = new BatchBuilder(0, Limits.DEAD_LETTER_HEADERS_BYTES);
         long[] offsets = new long[rows.size()];
-        Rows all = new Rows();
+        RowList all = new RowList();
         for (int i = 0; i < rows.size(); i++) {
             offsets[i] = input.offset(rows.get(i));
             marked.add(mark(input.at(rows.get(i)).toMessage(), offsets[i], backlog, producer));

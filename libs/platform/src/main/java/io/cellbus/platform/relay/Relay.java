@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Recovery repeats the recorded rounds, which a topic that has them drops by their sequence. A topic that refuses for
  * now keeps a backlog, and later steps read the input again for it. What one refuses for good is dead-lettered.
  *
- * <p>For one thread, which may wait; any thread may call {@link #wake}.
+ * <p>For one thread at a time, which may wait; any thread may call {@link #wake}.
  */
 public final class Relay {
     /** Progress that no round records waits this long for one. */
@@ -122,14 +122,21 @@ public final class Relay {
         List<Backlog> due = rounds.due();
         if (tap.hasNews(ledger.head()) && (headsTurn || due.isEmpty())) {
             headsTurn = false;
-            means.capacity().inStep(workspace, this::advance);
+            inStep(this::advance);
         } else if (!due.isEmpty()) {
             headsTurn = true;
-            means.capacity().inStep(workspace, () -> catchUp(due));
+            inStep(() -> catchUp(due));
         } else {
             return false;
         }
         return true;
+    }
+
+    private void inStep(Runnable work) {
+        means.capacity().inStep(workspace, () -> {
+            work.run();
+            return this;
+        });
     }
 
     private void advance() {

@@ -4,6 +4,7 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.grpc.Frames;
 import io.cellbus.api.stored.RelayState;
 import io.cellbus.platform.Futures;
+import io.cellbus.platform.WorkThreads;
 import io.cellbus.platform.lease.Journal;
 import io.cellbus.platform.lease.Session;
 import io.cellbus.platform.resource.Kind;
@@ -12,6 +13,7 @@ import io.cellbus.platform.service.Neighbour;
 import io.cellbus.platform.worker.ResourceWorkers;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Relay} for each resource of a kind, for the length of a session. Any thread may call it. */
@@ -34,7 +36,8 @@ public final class Relays {
     private final Blueprint blueprint;
     private final Journal journal;
     private final PubSubLink link;
-    private final Capacity capacity = new Capacity(Runtime.getRuntime().maxMemory());
+    private final Capacity capacity =
+            new Capacity(Runtime.getRuntime().maxMemory(), count -> new WorkThreads("relay", count));
     private final ResourceWorkers workers;
 
     /** To be made on the session's context. */
@@ -56,6 +59,11 @@ public final class Relays {
         return link.hold(resource.workspace(), blueprint.wiringOf(resource.name()))
                 .compose(held ->
                         Futures.on(session.context(), () -> workers.start(ResourceWorkers.Assignment.of(resource))));
+    }
+
+    /** Runs a computation that is as costly as a step, under the same bounds, and waits for it. */
+    public <T> T asStep(String workspace, Supplier<T> work) {
+        return capacity.inStep(workspace, work);
     }
 
     /** As last recorded, by whichever replica. */

@@ -18,11 +18,11 @@ record Share(int partition, long[] offsets, Batch batch) {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     /** The same rows always give the same shares. */
-    static List<Share> deal(Records records, Rows rows, int partitions, Producer producer) {
+    static List<Share> deal(Records records, RowList rows, int partitions, Producer producer) {
         if (partitions == 1) {
             return rows.size() == 0 ? List.of() : List.of(of(0, records, rows, producer));
         }
-        Map<Integer, Rows> dealt = new HashMap<>();
+        Map<Integer, RowList> dealt = new HashMap<>();
         for (int i = 0; i < rows.size(); i++) {
             int row = rows.get(i);
             int partition = records.at(row).partitionAmong(partitions);
@@ -30,14 +30,14 @@ record Share(int partition, long[] offsets, Batch batch) {
                 // Scrambled, or a topic that gets every other message would use half of its partitions.
                 partition = (int) Math.unsignedMultiplyHigh(records.offset(row) * GOLDEN_RATIO, partitions);
             }
-            dealt.computeIfAbsent(partition, first -> new Rows()).add(row);
+            dealt.computeIfAbsent(partition, first -> new RowList()).add(row);
         }
         List<Share> shares = new ArrayList<>(dealt.size());
         dealt.forEach((partition, own) -> shares.add(of(partition, records, own, producer)));
         return shares;
     }
 
-    private static Share of(int partition, Records records, Rows rows, Producer producer) {
+    private static Share of(int partition, Records records, RowList rows, Producer producer) {
         long[] offsets = new long[rows.size()];
         int bytes = 0;
         for (int i = 0; i < rows.size(); i++) {

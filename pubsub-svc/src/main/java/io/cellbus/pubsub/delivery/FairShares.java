@@ -16,7 +16,7 @@ import java.util.function.LongSupplier;
  * Shares threads evenly between workspaces, and within each between its subscriptions: whoever has had the least time
  * goes next. A subscription runs one task at a time. Thread-safe.
  */
-final class Turns {
+final class FairShares {
     private record Name(String workspace, String subscription) {}
 
     private final Executor threads;
@@ -28,7 +28,7 @@ final class Turns {
     /** What the latest to start had used. One that was idle goes on from there, so it cannot save time up. */
     private long levelNanos;
 
-    Turns(Executor threads, LongSupplier nanoClock) {
+    FairShares(Executor threads, LongSupplier nanoClock) {
         this.threads = threads;
         this.nanoClock = nanoClock;
     }

@@ -10,11 +10,11 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 
-class TurnsTest {
+class FairSharesTest {
     private final Queue<Runnable> threads = new ArrayDeque<>();
     private final List<String> ran = new ArrayList<>();
     private long nanos;
-    private final Turns turns = new Turns(threads::add, () -> nanos);
+    private final FairShares turns = new FairShares(threads::add, () -> nanos);
 
     private void give(Executor executor, String name, int tasks, long nanosEach) {
         for (int i = 0; i < tasks; i++) {

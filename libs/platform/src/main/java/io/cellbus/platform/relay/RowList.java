@@ -3,7 +3,7 @@ package io.cellbus.platform.relay;
 import java.util.Arrays;
 
 /** A list of rows of {@link Records}, in ascending order. */
-public final class Rows {
+public final class RowList {
     private int[] rows = new int[8];
     private int size;
 
