@@ -57,18 +57,20 @@ class BindingsTest extends SharedCellTest {
     }
 
     @Test
-    void deletingAPausedBindingDeadLettersWhatItHeld() {
+    void aPausedBindingKeepsItsExchangeAndDeletingItDeadLettersWhatItHeld() {
         api.createTopic("t", 1);
         bindAndRevoke("b", Map.of("pattern", "#", "topic", "t"));
         exchanges.publish("x", List.of(Bodies.text("held")));
         exchanges.awaitWaitingTarget("x");
+        assertThat(refused(api.delete("/exchanges/x"), Reason.WRONG_STATE)).contains("yet to deliver");
+        exchanges.publish("x", List.of(Bodies.text("held too")));
         ok(api.delete("/bindings/b"));
 
         exchanges.drained("x");
         assertThat(api.count("t")).isZero();
         assertThat(api.read("x:exchange:dead", 0))
-                .singleElement()
-                .satisfies(letter ->
+                .hasSize(2)
+                .allSatisfy(letter ->
                         assertThat(letter.headers().get("cellbus-dead-error")).startsWith("PERMISSION_DENIED"));
     }
 

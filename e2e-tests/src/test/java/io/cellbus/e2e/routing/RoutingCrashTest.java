@@ -1,5 +1,6 @@
 package io.cellbus.e2e.routing;
 
+import static io.cellbus.e2e.fixture.Replies.ok;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,9 @@ import io.cellbus.e2e.fixture.Deployment;
 import io.cellbus.e2e.fixture.Eventually;
 import io.cellbus.e2e.fixture.Service;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +46,7 @@ class RoutingCrashTest {
             AtomicBoolean stop = new AtomicBoolean();
             CompletableFuture<Integer> published = CompletableFuture.supplyAsync(() -> publishUntil(stop, api));
             second.awaitReady();
+            changeBindingsThroughBothAtOnce(exchanges, new Exchanges(api.via(second.url()), api));
             awaitProgress(api);
             first.process().kill();
             awaitProgress(api);
@@ -60,6 +65,29 @@ class RoutingCrashTest {
                                 .toList());
             }
             assertThat(status.path("delivered").asInt()).isEqualTo(2 * sent.size());
+            Eventually.await("the inbox to be let go").until(() -> api.lag("x:exchange:router") == 0);
+            Eventually.await("the removed routes to go").until(() -> storedRoutes(deployment) == 1 + TARGETS);
+        }
+    }
+
+    private static void changeBindingsThroughBothAtOnce(Exchanges one, Exchanges other) {
+        CompletableFuture<Void> beside = CompletableFuture.runAsync(() -> bindAndUnbind(one, "a"));
+        bindAndUnbind(other, "b");
+        Eventually.resultOf(beside);
+    }
+
+    private static void bindAndUnbind(Exchanges exchanges, String binding) {
+        for (int round = 0; round < 15; round++) {
+            exchanges.bind(binding, "x", Map.of("pattern", "s" + round, "topic", "all"));
+        }
+        ok(exchanges.routing().delete("/bindings/" + binding));
+    }
+
+    private static int storedRoutes(Deployment deployment) throws SQLException {
+        try (Connection connection = deployment.connect();
+                ResultSet count = connection.createStatement().executeQuery("SELECT count(*) FROM routing.route")) {
+            count.next();
+            return count.getInt(1);
         }
     }
 

@@ -190,7 +190,7 @@ final class ExchangesApi implements Api {
             }
             if (waited.elapsed().compareTo(DRAIN_TIME) > 0) {
                 throw Reason.WRONG_STATE.because("The exchange has yet to deliver up to " + lag
-                        + " messages. Its status" + " shows what they wait for. Delete it once its lag is 0.");
+                        + " messages. Its status shows what they wait for. Delete it once its lag is 0.");
             }
             Uninterruptibles.sleepUninterruptibly(DRAIN_POLL);
         }
