@@ -36,6 +36,10 @@ CREATE FUNCTION routing.change(space bigint, seen bigint, of_exchange bigint, of
     exchanges text, incarnations text, offsets text) RETURNS void
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
+    -- A put has counted its change by now, and a delete has yet to. Both must take the two locks in one order.
+    IF length(new_data) = 0 THEN
+        PERFORM FROM routing.catalog FOR UPDATE;
+    END IF;
     INSERT INTO routing.topology VALUES (space, 0, 0) ON CONFLICT DO NOTHING;
     UPDATE routing.topology SET version = seen + 1 WHERE workspace = space AND version = seen;
     IF NOT FOUND THEN

@@ -23,6 +23,7 @@ public final class Database {
     private static final String FOREIGN_KEY_VIOLATION = "23503";
     private static final String UNIQUE_VIOLATION = "23505";
     private static final String SERIALIZATION_FAILURE = "40001";
+    private static final String DEADLOCK = "40P01";
 
     private final Vertx vertx;
     private final PgConnectOptions options;
@@ -74,9 +75,9 @@ public final class Database {
         return violates(failure, UNIQUE_VIOLATION);
     }
 
-    /** Whether a statement failed because another changed what it rests on, so that it may be tried again. */
+    /** Whether a statement failed because another got in its way, so that it may be tried again. */
     public static boolean isConflict(Throwable failure) {
-        return violates(failure, SERIALIZATION_FAILURE);
+        return violates(failure, SERIALIZATION_FAILURE) || violates(failure, DEADLOCK);
     }
 
     private static boolean violates(Throwable failure, String sqlState) {
