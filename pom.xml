@@ -11,6 +11,7 @@
   <modules>
     <module>libs/api</module>
     <module>libs/client</module>
+    <module>libs/engine</module>
     <module>libs/expr</module>
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
@@ -49,6 +50,11 @@
       <dependency>
         <groupId>io.cellbus</groupId>
         <artifactId>cellbus-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cellbus</groupId>
+        <artifactId>cellbus-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,11 @@ public final class Faults {
         return failed;
     }
 
+    /** Counts a value that was computed elsewhere, such as a sum that overflows. */
+    public void addFailure() {
+        failed++;
+    }
+
     public void clear() {
         notJson = 0;
         wrongType = 0;
