@@ -18,6 +18,7 @@
     <module>libs/sql</module>
     <module>pubsub-svc</module>
     <module>routing-svc</module>
+    <module>streaming-svc</module>
     <module>cell</module>
     <module>e2e-tests</module>
   </modules>
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>io.cellbus</groupId>
         <artifactId>routing-svc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.cellbus</groupId>
+        <artifactId>streaming-svc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>io.cellbus</groupId>
+      <artifactId>streaming-svc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
       <artifactId>cellbus-client</artifactId>
     </dependency>
     <dependency>

@@ -6,7 +6,7 @@ import io.cellbus.api.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of resource. Its message has the fields {@code etag} and {@code status}, which are not stored.
+ * A kind of resource. The fields {@code etag} and {@code status} of its message are not stored.
  *
  * @param name stored with each resource, so it never changes
  */

@@ -1,7 +1,6 @@
 package io.cellbus.platform.resource;
 
 import com.google.protobuf.ByteString;
-import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Message;
 import io.cellbus.api.grpc.Frames;
 import io.cellbus.platform.RandomIds;
@@ -9,6 +8,8 @@ import jakarta.persistence.Id;
 import jakarta.persistence.MappedSuperclass;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A row of the resource table. Each service has one entity that extends this and names its schema. */
@@ -74,12 +75,12 @@ public abstract class ResourceRow {
     }
 
     private static byte[] encode(Message spec) {
-        Descriptor type = spec.getDescriptorForType();
-        return spec.toBuilder()
-                .clearField(type.findFieldByName("etag"))
-                .clearField(type.findFieldByName("status"))
-                .build()
-                .toByteArray();
+        Message.Builder stored = spec.toBuilder();
+        Stream.of("etag", "status")
+                .map(spec.getDescriptorForType()::findFieldByName)
+                .filter(Objects::nonNull)
+                .forEach(stored::clearField);
+        return stored.build().toByteArray();
     }
 
     private static byte @Nullable [] secretOf(Draft<?> draft) {

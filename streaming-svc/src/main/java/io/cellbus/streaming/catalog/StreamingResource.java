@@ -1,0 +1,10 @@
+package io.cellbus.streaming.catalog;
+
+import jakarta.persistence.Table;
+import io.cellbus.platform.resource.ResourceRow;
+import jakarta.persistence.Entity;
+
+/** A stream, a query, or the anchor of a workspace. */
+@Entity
+@Table(schema = StreamingCatalog.SCHEMA, name = "resource")
+public class StreamingResource extends ResourceRow {}
