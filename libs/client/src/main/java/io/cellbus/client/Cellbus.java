@@ -11,6 +11,7 @@ import io.cellbus.api.grpc.HistoryRpcs;
 import io.cellbus.api.grpc.RoutingRpcs;
 import io.cellbus.api.grpc.Rpc;
 import io.cellbus.api.grpc.SchemaRpcs;
+import io.cellbus.api.grpc.StreamingRpcs;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
@@ -22,11 +23,16 @@ import io.cellbus.api.v1.Explanation;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.LatestRequest;
+import io.cellbus.api.v1.Query;
 import io.cellbus.api.v1.RedriveRequest;
 import io.cellbus.api.v1.RedriveResponse;
 import io.cellbus.api.v1.Schema;
+import io.cellbus.api.v1.SqlRequest;
+import io.cellbus.api.v1.SqlResult;
+import io.cellbus.api.v1.SqlStream;
 import io.cellbus.api.v1.Subscription;
 import io.cellbus.api.v1.Topic;
+import io.cellbus.api.v1.WatchSqlRequest;
 import io.cellbus.client.transport.AppendChannel;
 import io.cellbus.client.transport.Connection;
 import io.cellbus.client.transport.Endpoint;
@@ -57,17 +63,20 @@ public final class Cellbus implements AutoCloseable {
     private static final Duration SHUTDOWN = Duration.ofSeconds(2);
 
     private final String workspace;
+    private final Endpoint endpoint;
     private final Connection connection;
     private final AppendChannel appends;
     private final @Nullable Vertx ownVertx;
     private final Set<Publisher> publishers = ConcurrentHashMap.newKeySet();
     private final Set<Consumer> consumers = ConcurrentHashMap.newKeySet();
     private final Set<LogReader> readers = ConcurrentHashMap.newKeySet();
+    private final Set<LiveResults> watches = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closing = new AtomicBoolean();
     private volatile boolean closed;
 
     private Cellbus(Vertx vertx, boolean ownsVertx, Endpoint endpoint, String workspace) {
         this.workspace = workspace;
+        this.endpoint = endpoint;
         // The public getOrCreateContext would give a worker's or a request's context, if called on one.
         this.connection = new Connection(((VertxInternal) vertx).createEventLoopContext(), endpoint);
         this.appends = new AppendChannel(connection, workspace);
@@ -167,6 +176,65 @@ public final class Cellbus implements AutoCloseable {
 
     public void deleteBinding(String name) {
         delete(RoutingRpcs.DELETE_BINDING, name);
+    }
+
+    public SqlStream putStream(SqlStream stream) {
+        return callAndWait(StreamingRpcs.PUT_STREAM, stream);
+    }
+
+    public SqlStream getStream(String name) {
+        return callAndWait(StreamingRpcs.GET_STREAM, named(name));
+    }
+
+    public void deleteStream(String name) {
+        delete(StreamingRpcs.DELETE_STREAM, name);
+    }
+
+    public Query putQuery(Query query) {
+        return callAndWait(StreamingRpcs.PUT_QUERY, query);
+    }
+
+    public Query getQuery(String name) {
+        return callAndWait(StreamingRpcs.GET_QUERY, named(name));
+    }
+
+    public Query pauseQuery(String name) {
+        return callAndWait(StreamingRpcs.PAUSE_QUERY, named(name));
+    }
+
+    public Query resumeQuery(String name) {
+        return callAndWait(StreamingRpcs.RESUME_QUERY, named(name));
+    }
+
+    /** Deletes it with its state. The topics that it wrote stay. */
+    public void deleteQuery(String name) {
+        delete(StreamingRpcs.DELETE_QUERY, name);
+    }
+
+    /** Runs SQL once, over what the streams hold now. Each row is the text of a JSON object. */
+    public SqlResult sql(String sql) {
+        return callAndWait(
+                StreamingRpcs.RUN_SQL, SqlRequest.newBuilder().setSql(sql).build());
+    }
+
+    /** Runs SQL until the results are closed. Does not wait for the cell: SQL that is refused fails the first poll. */
+    public LiveResults watchSql(String sql, Query.Start start) {
+        return watch(WatchSqlRequest.newBuilder().setSql(sql).setStart(start));
+    }
+
+    /** Follows the topic that a saved query writes. */
+    public LiveResults watchQuery(String name, Query.Start start) {
+        return watch(WatchSqlRequest.newBuilder().setQuery(name).setStart(start));
+    }
+
+    private LiveResults watch(WatchSqlRequest.Builder request) {
+        requireOpen();
+        LiveResults results = new LiveResults(
+                new Connection(connection.context(), endpoint),
+                request.setWorkspace(workspace).build(),
+                watches);
+        watches.add(results);
+        return results;
     }
 
     private void delete(Rpc<DeleteRequest, ?> rpc, String name) {
@@ -288,6 +356,7 @@ public final class Cellbus implements AutoCloseable {
         }
         try {
             readers.forEach(LogReader::close);
+            watches.forEach(LiveResults::close);
             // Consumers go first, as handlers may publish. The timeouts of each kind run side by side.
             consumers.forEach(Consumer::stop);
             consumers.forEach(Consumer::close);

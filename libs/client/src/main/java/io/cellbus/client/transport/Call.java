@@ -31,10 +31,12 @@ public final class Call<Q extends Message, R extends Message> {
     private final Consumer<Call<?, ?>> forget;
     private final List<Buffer> unsent = new ArrayList<>();
     private @Nullable HttpClientRequest request;
+    private @Nullable HttpClientResponse response;
     private @Nullable R onlyReply;
     private String token = "";
     private boolean sentLast;
     private boolean ended;
+    private boolean endedWell;
 
     Call(
             Rpc<Q, R> rpc,
@@ -78,6 +80,23 @@ public final class Call<Q extends Message, R extends Message> {
         }
     }
 
+    /** Holds the server back, or lets it go on. Replies that are already on their way may still arrive. */
+    public void holdReplies(boolean held) {
+        if (response == null || ended) {
+            return;
+        }
+        if (held) {
+            response.pause();
+        } else {
+            response.resume();
+        }
+    }
+
+    /** Whether the server ended it without an error. */
+    public boolean endedWell() {
+        return endedWell;
+    }
+
     /** Ends the call from this side, with CLOSED. */
     public void cancel() {
         abort(Reason.CLOSED.because("The call was cancelled."));
@@ -109,6 +128,7 @@ public final class Call<Q extends Message, R extends Message> {
     }
 
     private void read(HttpClientResponse response) {
+        this.response = response;
         response.exceptionHandler(this::broken);
         if (response.statusCode() != HTTP_OK) {
             abort(Reason.UNAVAILABLE.because(
@@ -147,6 +167,7 @@ public final class Call<Q extends Message, R extends Message> {
             request.end();
         }
         CellbusException failure = Trailers.read(trailers);
+        endedWell = failure == null;
         if (failure != null) {
             onEnd.accept(renewable(failure));
         } else if (onlyReply != null) {

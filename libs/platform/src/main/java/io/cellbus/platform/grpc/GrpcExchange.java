@@ -65,6 +65,9 @@ final class GrpcExchange<Q extends Message, R extends Message> implements Replie
                 (call, message) ->
                         Futures.here(unary.handler().handle(call, message)).compose(this::sendLast);
             case Endpoint.Streaming<Q, R> streaming -> streaming.open().apply(this);
+            case Endpoint.ServerStreaming<Q, R> streaming ->
+                (call, message) ->
+                        transport.stream(streaming, call, method.gate().workspaceOf(message), message, this::send);
         };
     }
 

@@ -5,8 +5,8 @@ import com.google.api.HttpRule;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Where an RPC lives in REST, from its google.api.http option.
@@ -17,15 +17,22 @@ import java.util.regex.Pattern;
 record HttpBinding(HttpMethod method, String template, boolean hasBody) {
     private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
 
-    static Optional<HttpBinding> of(MethodDescriptor rpc) {
-        HttpRule rule = rpc.getOptions().getExtension(AnnotationsProto.http);
+    /** The main one first. */
+    static List<HttpBinding> of(MethodDescriptor rpc) {
+        HttpRule main = rpc.getOptions().getExtension(AnnotationsProto.http);
+        return Stream.concat(Stream.of(main), main.getAdditionalBindingsList().stream())
+                .filter(rule -> rule.getPatternCase() != HttpRule.PatternCase.PATTERN_NOT_SET)
+                .map(rule -> of(rpc, rule))
+                .toList();
+    }
+
+    private static HttpBinding of(MethodDescriptor rpc, HttpRule rule) {
         boolean hasBody = !rule.getBody().isEmpty();
         return switch (rule.getPatternCase()) {
-            case GET -> Optional.of(new HttpBinding(HttpMethod.GET, rule.getGet(), hasBody));
-            case PUT -> Optional.of(new HttpBinding(HttpMethod.PUT, rule.getPut(), hasBody));
-            case POST -> Optional.of(new HttpBinding(HttpMethod.POST, rule.getPost(), hasBody));
-            case DELETE -> Optional.of(new HttpBinding(HttpMethod.DELETE, rule.getDelete(), hasBody));
-            case PATTERN_NOT_SET -> Optional.empty();
+            case GET -> new HttpBinding(HttpMethod.GET, rule.getGet(), hasBody);
+            case PUT -> new HttpBinding(HttpMethod.PUT, rule.getPut(), hasBody);
+            case POST -> new HttpBinding(HttpMethod.POST, rule.getPost(), hasBody);
+            case DELETE -> new HttpBinding(HttpMethod.DELETE, rule.getDelete(), hasBody);
             default -> throw new IllegalStateException(rpc.getFullName() + " has an HTTP rule that is not supported.");
         };
     }

@@ -24,8 +24,10 @@ final class OpenApi {
     private record Path(HttpBinding first, JsonObject item) {}
 
     void add(MethodDescriptor rpc, HttpBinding binding) {
+        boolean main = HttpBinding.of(rpc).getFirst().equals(binding);
+        String replyType = rpc.isServerStreaming() ? EventStream.MEDIA_TYPE : RestRoutes.JSON;
         JsonObject operation = JsonObject.of(
-                "operationId", rpc.getName(),
+                "operationId", main ? rpc.getName() : rpc.getName() + "By" + binding.method(),
                 "summary", comments.of(rpc),
                 "tags", JsonArray.of(rpc.getService().getName()));
         if (binding.hasBody()) {
@@ -37,7 +39,7 @@ final class OpenApi {
                 "responses",
                 JsonObject.of(
                         "200",
-                        content(RestRoutes.JSON, rpc.getOutputType()).put("description", "Success."),
+                        content(replyType, rpc.getOutputType()).put("description", "Success."),
                         "default",
                         content(RestRoutes.PROBLEM_JSON, Problem.getDescriptor())
                                 .put("description", "An error.")));
@@ -111,6 +113,9 @@ final class OpenApi {
     }
 
     private JsonObject valueSchema(FieldDescriptor field) {
+        if (RawJson.marks(field)) {
+            return new JsonObject();
+        }
         return switch (field.getJavaType()) {
             case INT -> type("integer").put("format", "int32");
             case LONG -> type("string").put("format", "int64");

@@ -17,6 +17,9 @@ import java.util.Arrays;
 
 /** Protobuf messages as proto3 JSON. */
 public final class ProtoJson {
+    /** Roughly how much larger a message is as JSON. */
+    private static final int GROWTH = 4;
+
     private static final int MAX_DEPTH = 32;
     private static final int MAX_DETAIL_CHARS = 300;
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(StandardCharsets.UTF_8);
@@ -60,12 +63,22 @@ public final class ProtoJson {
         }
     }
 
+    static long expectedBytes(Message message) {
+        return (long) GROWTH * message.getSerializedSize();
+    }
+
     static Buffer print(Message message) {
+        return RawJson.isWithin(message.getDescriptorForType())
+                ? RawJson.print(message, Buffer.buffer(message.getSerializedSize()))
+                : Buffer.buffer(printPlain(message));
+    }
+
+    static String printPlain(Message message) {
         try {
-            return Buffer.buffer(JsonFormat.printer()
+            return JsonFormat.printer()
                     .alwaysPrintFieldsWithNoPresence()
                     .omittingInsignificantWhitespace()
-                    .print(message));
+                    .print(message);
         } catch (InvalidProtocolBufferException e) {
             throw new IllegalStateException(e);
         }

@@ -22,24 +22,20 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** Serves one unary RPC over REST. */
+/** Serves one RPC over REST. One that streams its replies sends them as server-sent events. */
 final class RestMethod<Q extends Message, R extends Message> implements Handler<RoutingContext> {
-    /** Roughly how much larger a message is as JSON. */
-    private static final int JSON_GROWTH = 4;
-
     private final Endpoint<Q, R> endpoint;
-    private final Endpoint.Handler<Q, R> handler;
+    
     private final HttpBinding binding;
     private final Transport transport;
     private final Gate gate;
     private final Transport.CallMeter meter;
 
     RestMethod(Endpoint<Q, R> endpoint, HttpBinding binding, Transport transport) {
-        if (!(endpoint.serving() instanceof Endpoint.Unary<Q, R> unary)) {
-            throw new IllegalStateException(endpoint.rpc().path() + " streams, so it cannot have an HTTP rule.");
+        if (endpoint.serving() instanceof Endpoint.Streaming) {
+            throw new IllegalStateException(endpoint.rpc().path() + " streams both ways, so it cannot have an HTTP rule.");
         }
         this.endpoint = endpoint;
-        this.handler = unary.handler();
         this.binding = binding;
         this.transport = transport;
         this.gate = transport.gateFor(endpoint);
@@ -67,12 +63,12 @@ final class RestMethod<Q extends Message, R extends Message> implements Handler<
         authorize
                 .get()
                 .compose(caller -> reader.read()
-                        .compose(body -> Futures.here(answer(
+                        .compose(body -> serve(
                                 new Call(caller, authorize, abandoned.future()),
                                 new BoundRequest<>(endpoint.rpc().request(), binding, http, body),
-                                response))))
+                                reader,
+                                response)))
                 .onComplete(answered -> reader.release())
-                .compose(reply -> send(reply, response))
                 .onSuccess(sent -> meter.record(startNanos, null))
                 .onFailure(cause -> {
                     CellbusException failure = Failures.explain(cause);
@@ -82,12 +78,26 @@ final class RestMethod<Q extends Message, R extends Message> implements Handler<
                 });
     }
 
+    private Future<Void> serve(Call call, RestRequest<Q> request, BodyReader reader, HttpServerResponse response) {
+        if (endpoint.serving() instanceof Endpoint.ServerStreaming<Q, R> streaming) {
+            Q message = request.message();
+            EventStream events = new EventStream(endpoint, transport, response);
+            return transport.stream(streaming, call, gate.workspaceOf(message), message, events::send)
+                    .andThen(events::finish);
+        }
+        return Futures.here(answer(call, request, response))
+                .onComplete(answered -> reader.release())
+                .compose(reply -> send(reply, response));
+    }
+
     private Future<JsonReply> answer(Call call, RestRequest<Q> request, HttpServerResponse response) {
         if (endpoint.rest() != null) {
             return endpoint.rest().handle(call, request);
         }
-        return handler.handle(call, request.message())
-                .map(reply -> new JsonReply((long) JSON_GROWTH * reply.getSerializedSize(), () -> {
+        return ((Endpoint.Unary<Q, R>) endpoint.serving())
+                .handler()
+                .handle(call, request.message())
+                .map(reply -> new JsonReply(ProtoJson.expectedBytes(reply), () -> {
                     FieldDescriptor etag = reply.getDescriptorForType().findFieldByName(BoundRequest.ETAG);
                     if (etag != null) {
                         response.putHeader(HttpHeaders.ETAG, "\"" + reply.getField(etag) + "\"");

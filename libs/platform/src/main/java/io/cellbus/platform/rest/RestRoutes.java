@@ -24,7 +24,7 @@ public final class RestRoutes {
         OpenApi openApi = new OpenApi();
         Set<String> routes = new LinkedHashSet<>();
         for (Endpoint<?, ?> endpoint : endpoints) {
-            HttpBinding.of(endpoint.rpc().method()).ifPresent(binding -> {
+            HttpBinding.of(endpoint.rpc().method()).forEach(binding -> {
                 router.route(binding.method(), binding.route()).handler(new RestMethod<>(endpoint, binding, transport));
                 routes.add(binding.route());
                 openApi.add(endpoint.rpc().method(), binding);

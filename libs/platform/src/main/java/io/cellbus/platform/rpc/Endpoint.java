@@ -27,6 +27,14 @@ public record Endpoint<Q extends Message, R extends Message>(
     /** Opening gives the handler of the stream's requests. A request's memory is held until its future completes. */
     public record Streaming<Q, R>(Function<Replies<R>, Handler<Q, Void>> open) implements Serving<Q, R> {}
 
+    /** One request and many replies. */
+    public record ServerStreaming<Q, R>(Sender<Q, R> sender) implements Serving<Q, R> {}
+
+    public interface Sender<Q, R> {
+        /** The stream ends as the future does. The sender stops its work once the stream has ended. */
+        Future<Void> send(Call call, Q request, ServerStream<R> stream);
+    }
+
     public interface Handler<Q, R> {
         Future<R> handle(Call call, Q request);
     }
@@ -40,6 +48,11 @@ public record Endpoint<Q extends Message, R extends Message>(
     public static <Q extends Message, R extends Message> Endpoint<Q, R> streaming(
             Rpc<Q, R> rpc, Function<Replies<R>, Handler<Q, Void>> open) {
         return new Endpoint<>(rpc, new Streaming<>(open), Limits.SMALL_REQUEST_BYTES, null, false);
+    }
+
+    public static <Q extends Message, R extends Message> Endpoint<Q, R> serverStreaming(
+            Rpc<Q, R> rpc, Sender<Q, R> sender) {
+        return new Endpoint<>(rpc, new ServerStreaming<>(sender), Limits.SMALL_REQUEST_BYTES, null, false);
     }
 
     public Endpoint<Q, R> upTo(int requestBytes) {

@@ -4,6 +4,7 @@ import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Stored;
+import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.auth.Authenticator;
 import io.micrometer.core.instrument.Gauge;
@@ -15,12 +16,17 @@ import io.vertx.core.http.HttpServerResponse;
 import jakarta.inject.Singleton;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What gRPC and REST share: admission, the memory budgets and the metrics. Thread-safe. */
 @Singleton
 public final class Transport {
+    private static final int STREAMS = 4000;
+    private static final int STREAMS_PER_WORKSPACE = 1000;
+
+    private final Seats streams = new Seats("streams of results", STREAMS, STREAMS_PER_WORKSPACE);
     private final MemoryBudget requestMemory = MemoryBudget.ofHeap();
     private final MemoryBudget replyMemory = MemoryBudget.ofHeap();
 
@@ -70,6 +76,18 @@ public final class Transport {
             written.onComplete(done -> vertx.cancelTimer(timer));
         }
         return written.onComplete(done -> memory.release(bytes));
+    }
+
+    /** Serves a call that streams its replies. On the request's context. */
+    public <Q, R> Future<Void> stream(
+            Endpoint.ServerStreaming<Q, R> serving,
+            Call call,
+            String workspace,
+            Q request,
+            Function<R, Future<Void>> write) {
+        ServerStream<R> stream = new ServerStream<>(vertx.getOrCreateContext(), call, write);
+        return streams.during(workspace, () -> stream.run(() -> serving.sender().send(call, request, stream)))
+                .recover(failure -> Future.failedFuture(Failures.explain(failure)));
     }
 
     public CallMeter meterFor(Endpoint<?, ?> endpoint, String protocol) {
