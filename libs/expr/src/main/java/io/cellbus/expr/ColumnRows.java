@@ -6,8 +6,18 @@ import java.util.Objects;
 public final class ColumnRows extends Rows {
     private int size;
 
+    public ColumnRows() {
+        super(CAPACITY);
+    }
+
+    /** So many rows, with room for no more. */
+    public ColumnRows(int rows) {
+        super(rows);
+        size = rows;
+    }
+
     public void resize(int rows) {
-        size = Objects.checkIndex(rows, CAPACITY + 1);
+        size = Objects.checkIndex(rows, capacity + 1);
     }
 
     @Override

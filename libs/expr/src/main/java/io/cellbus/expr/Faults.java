@@ -8,6 +8,7 @@ public final class Faults {
     private long notJson;
     private long wrongType;
     private long failed;
+    private long rows;
 
     /** A field was needed of a payload that is not JSON. */
     public long notJson() {
@@ -26,10 +27,17 @@ public final class Faults {
 
     /** Counts a value that was computed elsewhere, such as a sum that overflows. */
     public void addFailure() {
+        rows++;
         failed++;
     }
 
+    /** The rows that have a fault of any kind. */
+    public long rows() {
+        return rows;
+    }
+
     public void clear() {
+        rows = 0;
         notJson = 0;
         wrongType = 0;
         failed = 0;
@@ -38,6 +46,7 @@ public final class Faults {
     void add(byte @Nullable [] marks) {
         if (marks != null) {
             for (byte mark : marks) {
+                rows += Integer.signum(mark);
                 notJson += Integer.signum(mark & Fault.NOT_JSON.bit());
                 wrongType += Integer.signum(mark & Fault.WRONG_TYPE.bit());
                 failed += Integer.signum(mark & Fault.FAILED.bit());

@@ -2,10 +2,8 @@ package io.cellbus.expr;
 
 import io.cellbus.expr.json.FieldScanner;
 import io.cellbus.expr.json.FieldTree;
-import io.cellbus.expr.json.JsonBytes;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.ExpressionLimits;
-import io.cellbus.expr.vector.Kind;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -48,13 +46,7 @@ final class FieldCache {
             if (present[row]) {
                 continue;
             }
-            int start = messages.jsonStart(row);
-            if (start >= 0) {
-                byte[] array = messages.array(row);
-                scanner.scan(array, JsonBytes.skipSpace(array, start), messages.payloadEnd(row), row);
-            } else {
-                scanner.fillAll(row, start == MessageRows.TOMBSTONE ? Kind.NULL : Kind.NOT_JSON);
-            }
+            messages.scan(row, scanner);
             for (Entry entry : filled) {
                 entry.present[row] = true;
             }
@@ -86,8 +78,8 @@ final class FieldCache {
         entries.clear();
     }
 
-    private static final class Entry {
-        final Column column = new Column(Rows.CAPACITY);
-        final boolean[] present = new boolean[Rows.CAPACITY];
+    private final class Entry {
+        final Column column = new Column(messages.capacity);
+        final boolean[] present = new boolean[messages.capacity];
     }
 }

@@ -13,8 +13,14 @@ import java.util.Objects;
 public abstract sealed class Rows implements Source permits MessageRows, ColumnRows {
     public static final int CAPACITY = 1024;
 
-    final Frame frame = new Frame(this, CAPACITY);
+    final int capacity;
+    final Frame frame;
     private final Map<Integer, Column> inputs = new HashMap<>();
+
+    Rows(int capacity) {
+        this.capacity = Objects.checkIndex(capacity, CAPACITY + 1);
+        this.frame = new Frame(this, capacity);
+    }
 
     /** Supplies the column that expressions know by this index. Its values must be of the type that they declare. */
     public final void bind(int index, Column column) {

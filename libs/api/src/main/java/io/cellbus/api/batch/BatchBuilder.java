@@ -2,6 +2,7 @@ package io.cellbus.api.batch;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
+import io.cellbus.api.Form;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
 import io.cellbus.api.Timing;
@@ -61,6 +62,16 @@ public final class BatchBuilder {
             putFields(form, message);
         }
         putSized(message.payload());
+        count++;
+    }
+
+    /** Adds a message that has nothing but a JSON payload. */
+    @SuppressWarnings("EnumOrdinal")
+    public void addJson(byte[] json, int start, int length) {
+        Limits.requireBytes("The payload", length, Limits.PAYLOAD_BYTES);
+        putVarint(Form.JSON.ordinal());
+        putVarint(length);
+        put(json, start, length);
         count++;
     }
 

@@ -69,6 +69,22 @@ public final class JsonBytes {
         return at;
     }
 
+    /** In any text, where the ASCII that a JSON string holds as it is ends. */
+    static int plainAsciiEnd(byte[] array, int from, int end) {
+        int at = from;
+        for (; at < end && at <= array.length - Long.BYTES; at += Long.BYTES) {
+            long word = word(array, at);
+            long flags = quotesAndEscapes(array, at) | (((word - ONES * ' ') | word) & HIGH_BITS);
+            if (flags != 0) {
+                return Math.min(end, at + (Long.numberOfTrailingZeros(flags) >>> 3));
+            }
+        }
+        while (at < end && array[at] >= ' ' && array[at] != '"' && array[at] != '\\') {
+            at++;
+        }
+        return Math.min(at, end);
+    }
+
     /** From inside a string, but not inside an escape. */
     static int closingQuote(byte[] array, int from) {
         int at = quoteOrEscape(array, from);

@@ -120,4 +120,11 @@ public final class JsonValues {
         int length = JsonEscapes.unescape(escaped.array(row), escaped.start(row), escaped.end(row), plain, 0);
         return Arrays.equals(plain, 0, length, text.array(), text.start(), text.end());
     }
+
+    /** Turns an ESCAPED value into TEXT, in an array of its own. */
+    public static void unescape(Column column, int row) {
+        byte[] plain = new byte[column.end(row) - column.start(row)];
+        int length = JsonEscapes.unescape(column.array(row), column.start(row), column.end(row), plain, 0);
+        column.setText(row, plain, 0, length);
+    }
 }

@@ -142,6 +142,19 @@ public final class Decimals {
         return rounded.signum() == 0 && places < 0 ? BigDecimal.ZERO : rounded;
     }
 
+    /** Gives an EXACT value so many places, if that needs no rounding, and then it has at most so many digits. */
+    public static boolean rescale(Column column, int row, int precision, int scale) {
+        if (scale < column.scale(row) || scale > Column.MAX_SCALE) {
+            return false;
+        }
+        long unscaled = atScale(column, row, scale);
+        if (unscaled == OVERFLOW || (precision < POWERS_OF_TEN.length && Math.abs(unscaled) >= POWERS_OF_TEN[precision])) {
+            return false;
+        }
+        column.setExact(row, unscaled, scale);
+        return true;
+    }
+
     public static double toDouble(Column in, int row) {
         long unscaled = in.getLong(row);
         if (in.kind(row) == Kind.EXACT && unscaled > -EXACT_AS_DOUBLE && unscaled < EXACT_AS_DOUBLE) {

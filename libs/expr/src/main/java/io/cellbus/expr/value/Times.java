@@ -43,10 +43,14 @@ public final class Times {
 
     /** Throws {@link Fault#FAILED} outside the years 1 to 9999. */
     public static long checked(long time) {
-        if (time < FIRST || time >= AFTER_LAST) {
+        if (!isInRange(time)) {
             throw Fault.FAILED;
         }
         return time;
+    }
+
+    public static boolean isInRange(long time) {
+        return time >= FIRST && time < AFTER_LAST;
     }
 
     public static String format(long time) {

@@ -1,0 +1,26 @@
+package io.cellbus.engine.flow;
+
+import io.cellbus.api.Reason;
+import io.cellbus.api.stored.PlanNode;
+import io.cellbus.engine.core.Operator;
+import io.cellbus.engine.core.Wiring;
+import io.cellbus.engine.row.Calc;
+import io.cellbus.engine.row.Latest;
+import io.cellbus.engine.row.Unnest;
+import io.cellbus.engine.row.Values;
+
+/** Makes the operator of each kind of node. */
+final class Operators {
+    private Operators() {}
+
+    static Operator of(PlanNode node, Wiring wiring) {
+        return switch (node.getKindCase()) {
+            case SCAN, UNION -> (input, batch) -> wiring.output().accept(batch);
+            case VALUES -> new Values(node, wiring);
+            case CALC -> Calc.of(node, wiring);
+            case UNNEST -> new Unnest(node, wiring);
+            case LATEST -> new Latest(node, wiring);
+            default -> throw Reason.INVALID_ARGUMENT.because("The plan has a node that this version does not know.");
+        };
+    }
+}
