@@ -2,6 +2,7 @@ package io.cellbus.cell.resources;
 
 import com.google.protobuf.Message;
 import io.cellbus.api.ExchangeTopics;
+import io.cellbus.api.HoldNames;
 import io.cellbus.cell.cli.ClientCommand;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
@@ -42,14 +43,15 @@ public final class GetCommand extends ClientCommand {
                 switch (output) {
                     case TABLE -> Rendering.table(kind, found);
                     case JSON -> name == null ? Rendering.json(kind, found) : Rendering.json(found.getFirst());
-                    case YAML -> Rendering.yaml(kind, name == null ? withoutRouters(found) : found);
+                    case YAML -> Rendering.yaml(kind, name == null ? withoutReserved(found) : found);
                 });
     }
 
-    /** An exchange makes its inbox and its router's subscription, and apply may not. */
-    private static List<Message> withoutRouters(List<Message> resources) {
+    /** An exchange makes its inbox and its router's subscription, and a query its holds. Apply may not. */
+    private static List<Message> withoutReserved(List<Message> resources) {
         return resources.stream()
                 .filter(resource -> !ExchangeTopics.isRoutersOwn(Fields.text(resource, Fields.NAME)))
+                .filter(resource -> !HoldNames.isHold(Fields.text(resource, Fields.NAME)))
                 .toList();
     }
 }

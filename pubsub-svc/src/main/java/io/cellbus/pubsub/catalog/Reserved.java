@@ -1,6 +1,7 @@
 package io.cellbus.pubsub.catalog;
 
 import io.cellbus.api.ExchangeTopics;
+import io.cellbus.api.HoldNames;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.Texts;
@@ -8,7 +9,7 @@ import io.cellbus.platform.Names;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.resource.Kind;
 
-/** An exchange's inbox and its router's subscription, which lose messages if anyone but the router changes them. */
+/** An exchange's inbox and the subscriptions of workers, which lose messages if anyone else changes them. */
 public final class Reserved {
     private Reserved() {}
 
@@ -18,6 +19,10 @@ public final class Reserved {
             throw Reason.PERMISSION_DENIED.because(
                     "\"" + Texts.cut(name, 2 * Limits.NAME_LENGTH)
                             + "\" belongs to an exchange, and only its router uses it that way. Change or delete the exchange.");
+        }
+        if (HoldNames.isHold(name) && !caller.service() && !caller.replica()) {
+            throw Reason.PERMISSION_DENIED.because("\"" + Texts.cut(name, 2 * Limits.NAME_LENGTH)
+                    + "\" keeps messages for a query, and goes when the query is deleted.");
         }
     }
 

@@ -281,6 +281,10 @@ public final class Logs {
         });
     }
 
+    long nowMillis() {
+        return clock.millis();
+    }
+
     public StoredLog stored() {
         return stored;
     }

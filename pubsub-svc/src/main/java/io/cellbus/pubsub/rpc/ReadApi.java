@@ -5,10 +5,12 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.TopicRpcs;
 import io.cellbus.api.v1.Action;
+import io.cellbus.api.v1.EndsRequest;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.FetchResponse;
 import io.cellbus.api.v1.ReadRequest;
 import io.cellbus.api.v1.ReadResponse;
+import io.cellbus.api.v1.TopicEnds;
 import io.cellbus.platform.Durations;
 import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.rpc.Api;
@@ -19,6 +21,7 @@ import io.cellbus.pubsub.catalog.Catalog;
 import io.cellbus.pubsub.catalog.TopicSpecs;
 import io.cellbus.pubsub.log.Allowance;
 import io.cellbus.pubsub.log.LogReads;
+import io.cellbus.pubsub.log.TopicReach;
 import io.cellbus.pubsub.wire.MessagesJson;
 import io.cellbus.pubsub.wire.PlainMessages;
 import io.vertx.core.Future;
@@ -43,6 +46,7 @@ final class ReadApi implements Api {
     public List<Endpoint<?, ?>> endpoints() {
         return List.of(
                 Endpoint.unary(TopicRpcs.FETCH, this::fetch),
+                Endpoint.unary(TopicRpcs.GET_ENDS, (call, request) -> ends(request)),
                 Endpoint.unary(
                                 TopicRpcs.READ,
                                 (call, request) -> read(call, request).map(ReadApi::plain))
@@ -66,6 +70,13 @@ final class ReadApi implements Api {
             }
             return reads.fetch(maxBytes, request.getEpoch());
         });
+    }
+
+    private Future<TopicEnds> ends(EndsRequest request) {
+        return catalog.withTopic(
+                request.getWorkspace(),
+                request.getTopic(),
+                topic -> replica.run(broker -> TopicReach.of(broker.logs(), topic, request)));
     }
 
     private Future<LogReads.Excerpt> read(Call call, ReadRequest request) {

@@ -3,6 +3,7 @@ package io.cellbus.pubsub.rpc;
 import com.google.protobuf.Empty;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.ExchangeTopics;
+import io.cellbus.api.HoldNames;
 import io.cellbus.api.Reason;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.v1.Action;
@@ -88,9 +89,10 @@ final class SubscriptionsApi implements Api {
                         .compose(subscribed -> describe(subscribed, call))));
     }
 
-    /** No message dies in a router, which only seeks. Each topic of a pattern gets its own with its first dead letter. */
+    /** No message dies in a router or a hold, which only seek. Each topic of a pattern gets its own with its first dead letter. */
     private Future<?> ensureDeadLetterTopic(Subscription spec) {
         return ExchangeTopics.isRouter(spec.getName())
+                        || HoldNames.isHold(spec.getName())
                         || spec.getDeadLetterTopic().isEmpty()
                 ? Future.succeededFuture()
                 : catalog.ensureTopic(spec.getWorkspace(), spec.getDeadLetterTopic());

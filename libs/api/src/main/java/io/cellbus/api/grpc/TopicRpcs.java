@@ -8,6 +8,7 @@ import io.cellbus.api.v1.CloseTopicRequest;
 import io.cellbus.api.v1.CloseTopicResponse;
 import io.cellbus.api.v1.DeleteClosedTopicRequest;
 import io.cellbus.api.v1.DeleteRequest;
+import io.cellbus.api.v1.EndsRequest;
 import io.cellbus.api.v1.ExchangePublishRequest;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.FetchResponse;
@@ -18,6 +19,7 @@ import io.cellbus.api.v1.PublishResponse;
 import io.cellbus.api.v1.ReadRequest;
 import io.cellbus.api.v1.ReadResponse;
 import io.cellbus.api.v1.Topic;
+import io.cellbus.api.v1.TopicEnds;
 import io.cellbus.api.v1.TopicPage;
 import io.cellbus.api.v1.TopicsProto;
 
@@ -46,6 +48,8 @@ public final class TopicRpcs {
             "PublishToExchange",
             ExchangePublishRequest.getDefaultInstance(),
             PublishResponse.getDefaultInstance());
+    public static final Rpc<EndsRequest, TopicEnds> GET_ENDS =
+            Rpc.of(SERVICE, "GetEnds", EndsRequest.getDefaultInstance(), TopicEnds.getDefaultInstance());
     public static final Rpc<Topic, Topic> ENSURE_TOPIC =
             Rpc.of(SERVICE, "EnsureTopic", Topic.getDefaultInstance(), Topic.getDefaultInstance());
     public static final Rpc<CloseTopicRequest, CloseTopicResponse> CLOSE_TOPIC = Rpc.of(

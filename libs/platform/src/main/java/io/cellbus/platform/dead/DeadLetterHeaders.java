@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a dead letter says of where it came from and why it was set aside. */
 public final class DeadLetterHeaders {
@@ -33,13 +34,16 @@ public final class DeadLetterHeaders {
      * The dead letter, whose headers fit {@link Limits#DEAD_LETTER_HEADERS_BYTES}. It has no delivery time and no
      * expiry, so that whoever reads dead letters gets it.
      *
+     * @param origin null for a message that no topic has held
      * @param details under the names that this class declares
      */
-    public static Message mark(Message original, Origin origin, String error, Map<String, String> details) {
+    public static Message mark(Message original, @Nullable Origin origin, String error, Map<String, String> details) {
         Map<String, String> headers = new LinkedHashMap<>();
-        headers.put(TOPIC, origin.topic());
-        headers.put(PARTITION, Integer.toString(origin.partition()));
-        headers.put(OFFSET, Long.toString(origin.offset()));
+        if (origin != null) {
+            headers.put(TOPIC, origin.topic());
+            headers.put(PARTITION, Integer.toString(origin.partition()));
+            headers.put(OFFSET, Long.toString(origin.offset()));
+        }
         headers.putAll(details);
         headers.put(ERROR, Texts.cut(error, Limits.ERROR_CHARS));
         return original.withHeaders(headers).withTiming(Timing.NONE);

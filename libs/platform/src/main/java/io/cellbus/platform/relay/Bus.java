@@ -1,20 +1,14 @@
 package io.cellbus.platform.relay;
 
-import io.cellbus.api.v1.BatchAppend;
 import io.cellbus.api.v1.FetchRequest;
 import io.cellbus.api.v1.FetchResponse;
 import io.vertx.core.Future;
 
 /** What a {@link Relay} asks of pubsub-svc. Any thread may call it, and every failure is a CellbusException. */
-public interface Bus {
+public interface Bus extends Outlet {
     /** Reads the input. */
     Future<FetchResponse> fetch(FetchRequest.Builder request);
 
     /** Lets retention have the input before the offset. */
     Future<?> release(long offset);
-
-    Future<?> append(BatchAppend.Builder append);
-
-    /** Makes a topic of the worker's own again, after someone has deleted it. */
-    Future<?> restore(String topic);
 }

@@ -37,7 +37,7 @@ public final class Capacity {
     }
 
     /** Runs the step in its turn, and waits for it. One workspace takes at most half of the threads. */
-    <T> T inStep(String workspace, Supplier<T> step) {
+    public <T> T inStep(String workspace, Supplier<T> step) {
         Semaphore share = shares.computeIfAbsent(workspace, first -> new Semaphore(stepsAtOnce / 2, true));
         share.acquireUninterruptibly();
         try {

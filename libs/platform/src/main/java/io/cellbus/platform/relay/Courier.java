@@ -15,6 +15,7 @@ import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.Names;
 import io.cellbus.platform.dead.DeadLetterHeaders;
+import io.cellbus.platform.lease.LeaseKey;
 import io.vertx.core.Future;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -22,17 +23,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a backlog's open round. Sending it again stores nothing twice. For the relay's thread. */
 final class Courier {
-    private final Relay.Identity identity;
-    private final Bus bus;
+    private final LeaseKey key;
+    private final @Nullable String inputTopic;
+    private final String deadLetterTopic;
+    private final Outlet outlet;
     private final Capacity capacity;
     private final LongSupplier nanos;
 
-    Courier(Relay.Identity identity, Bus bus, Capacity capacity, LongSupplier nanos) {
-        this.identity = identity;
-        this.bus = bus;
+    /** @param inputTopic the topic that the messages are copied from, if they are copies */
+    Courier(
+            LeaseKey key,
+            @Nullable String inputTopic,
+            String deadLetterTopic,
+            Outlet outlet,
+            Capacity capacity,
+            LongSupplier nanos) {
+        this.key = key;
+        this.inputTopic = inputTopic;
+        this.deadLetterTopic = deadLetterTopic;
+        this.outlet = outlet;
         this.capacity = capacity;
         this.nanos = nanos;
     }
@@ -40,9 +53,9 @@ final class Courier {
     /** It may wait for memory. The future does not fail. */
     Future<Answers> send(Backlog backlog, int epoch, Records input, RowList copies) {
         SentRound round = Objects.requireNonNull(backlog.round());
-        Producer producer = new Producer(producerOf(backlog.topic), epoch, round.getSequence());
+        Producer producer = new Producer(producerOf(key, backlog.topic), epoch, round.getSequence());
         RowList rows = backlog.rowsOfRound(input, copies);
-        String topic = round.getDeadLetters() ? identity.deadLetterTopic() : backlog.topic;
+        String topic = round.getDeadLetters() ? deadLetterTopic : backlog.topic;
         List<Share> shares = round.getDeadLetters() && rows.size() > 0
                 ? dealDeadLetters(backlog, input, rows, round.getPartitions(), producer)
                 : Share.deal(input, rows, round.getPartitions(), producer);
@@ -60,12 +73,12 @@ final class Courier {
     }
 
     /** One for each target, since their dead letters meet in one topic in any order. */
-    private long producerOf(String topic) {
+    static long producerOf(LeaseKey key, String topic) {
         return Long.MIN_VALUE
                 | Hashing.murmur3_128()
                         .newHasher()
-                        .putLong(identity.key().resource())
-                        .putInt(identity.key().part())
+                        .putLong(key.resource())
+                        .putInt(key.part())
                         .putUnencodedChars(topic)
                         .hash()
                         .asLong();
@@ -89,7 +102,7 @@ final class Courier {
     private Message mark(Message message, long offset, Backlog backlog, Producer producer) {
         Message letter = DeadLetterHeaders.mark(
                 message,
-                new DeadLetterHeaders.Origin(identity.input(), identity.key().part(), offset),
+                inputTopic == null ? null : new DeadLetterHeaders.Origin(inputTopic, key.part(), offset),
                 Objects.requireNonNull(backlog.refusalOf(offset)),
                 Map.of(DeadLetterHeaders.TARGET, backlog.topic));
         if (message.id() == null && message.source() == null) {
@@ -104,7 +117,7 @@ final class Courier {
     }
 
     private Future<?> append(String topic, SentRound round, Share share) {
-        Future<?> appended = bus.append(BatchAppend.newBuilder()
+        Future<?> appended = outlet.append(BatchAppend.newBuilder()
                 .setTopic(topic)
                 .setPartition(share.partition())
                 .setPartitionCount(round.getPartitions())
@@ -117,8 +130,8 @@ final class Courier {
         if (!CellbusException.is(failure, Reason.NOT_FOUND)) {
             return Future.failedFuture(failure);
         }
-        return bus.restore(topic)
-                .transform(restored -> Future.failedFuture(Reason.UNAVAILABLE.because(
-                        "The topic \"" + topic + "\" was deleted, and is being made again.")));
+        return outlet.restore(topic)
+                .transform(restored -> Future.failedFuture(
+                        Reason.UNAVAILABLE.because("The topic \"" + topic + "\" is missing, and is being made.")));
     }
 }

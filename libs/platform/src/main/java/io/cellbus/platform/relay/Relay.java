@@ -62,7 +62,13 @@ public final class Relay {
         this.tap = new Tap(means.bus(), this::wake);
         this.ledger = new Ledger(recorded, tap.incarnation());
         this.derivation = resumption.from(recorded.getNotes(), tap.incarnation());
-        Courier courier = new Courier(identity, means.bus(), means.capacity(), means.nanos());
+        Courier courier = new Courier(
+                identity.key(),
+                identity.input(),
+                identity.deadLetterTopic(),
+                means.bus(),
+                means.capacity(),
+                means.nanos());
         this.rounds = new Rounds(ledger, courier, identity.deadLetterTopic(), means.nanos(), this::wake);
         this.releasedNanos = means.nanos().getAsLong();
     }

@@ -56,9 +56,13 @@ public final class Relays {
 
     /** Holds the resource's input, which must exist, and starts its relay unless that runs somewhere. */
     public Future<Void> start(Resource<?> resource) {
-        return link.hold(resource.workspace(), blueprint.wiringOf(resource.name()))
+        return hold(resource.workspace(), blueprint.wiringOf(resource.name()))
                 .compose(held ->
                         Futures.on(session.context(), () -> workers.start(ResourceWorkers.Assignment.of(resource))));
+    }
+
+    private Future<?> hold(String workspace, Wiring wiring) {
+        return link.hold(workspace, wiring.hold(), wiring.input());
     }
 
     /** Runs a computation that is as costly as a step, under the same bounds, and waits for it. */
@@ -86,7 +90,7 @@ public final class Relays {
         Recorder recorder = new Recorder(Futures.await(history(resource)));
         Wiring wiring = blueprint.wiringOf(resource.name());
         try {
-            Futures.await(link.hold(resource.workspace(), wiring));
+            Futures.await(hold(resource.workspace(), wiring));
             Relay relay = new Relay(
                     new Relay.Identity(resource.key(), resource.workspace(), wiring.input(), wiring.deadLetterTopic()),
                     new Relay.Means(

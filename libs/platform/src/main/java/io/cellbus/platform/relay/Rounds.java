@@ -105,7 +105,7 @@ final class Rounds {
 
     private void book(Backlog backlog, Answers answers, long now) {
         boolean deadLetters = Objects.requireNonNull(backlog.round()).getDeadLetters();
-        Optional<CellbusException> setback = answers.setback(deadLetters);
+        Optional<CellbusException> setback = answers.setback(deadLetters || backlog.topic.equals(deadLetterTopic));
         if (setback.isPresent()) {
             if (answers.failures().anyMatch(failure -> failure.stored() != Stored.NO)) {
                 // That append may still be on its way, and must not be stored after its repeat was refused.
