@@ -2,12 +2,14 @@ package io.cellbus.engine.flow;
 
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.PlanNode;
+import io.cellbus.engine.aggregate.Aggregates;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.Wiring;
 import io.cellbus.engine.row.Calc;
 import io.cellbus.engine.row.Latest;
 import io.cellbus.engine.row.Unnest;
 import io.cellbus.engine.row.Values;
+import io.cellbus.engine.window.Windows;
 
 /** Makes the operator of each kind of node. */
 final class Operators {
@@ -20,6 +22,8 @@ final class Operators {
             case CALC -> Calc.of(node, wiring);
             case UNNEST -> new Unnest(node, wiring);
             case LATEST -> new Latest(node, wiring);
+            case WINDOW -> Windows.of(node, wiring);
+            case AGGREGATE -> Aggregates.of(node, wiring);
             default -> throw Reason.INVALID_ARGUMENT.because("The plan has a node that this version does not know.");
         };
     }

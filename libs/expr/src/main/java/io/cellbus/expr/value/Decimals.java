@@ -14,7 +14,7 @@ import java.util.stream.LongStream;
 /** Kernels of exact arithmetic. Each works on unscaled longs while they suffice, and then on BigDecimal. */
 public final class Decimals {
     /** Stands for a result that a long cannot hold. The real value only takes the slower way. */
-    static final long OVERFLOW = Long.MIN_VALUE;
+    public static final long OVERFLOW = Long.MIN_VALUE;
 
     private static final long[] POWERS_OF_TEN = LongStream.iterate(1, power -> power * 10)
             .limit(Column.MAX_SCALE + 1)
@@ -165,7 +165,12 @@ public final class Decimals {
 
     /** An EXACT value, unscaled at a scale no less than its own, or {@link #OVERFLOW}. */
     static long atScale(Column column, int row, int scale) {
-        return times(column.getLong(row), POWERS_OF_TEN[scale - column.scale(row)]);
+        return withMorePlaces(column.getLong(row), scale - column.scale(row));
+    }
+
+    /** An unscaled value at a scale that is greater by up to {@link Column#MAX_SCALE}, or {@link #OVERFLOW}. */
+    public static long withMorePlaces(long unscaled, int places) {
+        return times(unscaled, POWERS_OF_TEN[places]);
     }
 
     private static long times(long left, long right) {
