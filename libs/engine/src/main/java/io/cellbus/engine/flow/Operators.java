@@ -5,6 +5,8 @@ import io.cellbus.api.stored.PlanNode;
 import io.cellbus.engine.aggregate.Aggregates;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.Wiring;
+import io.cellbus.engine.join.Joins;
+import io.cellbus.engine.rank.Tops;
 import io.cellbus.engine.row.Calc;
 import io.cellbus.engine.row.Latest;
 import io.cellbus.engine.row.Unnest;
@@ -24,6 +26,8 @@ final class Operators {
             case LATEST -> new Latest(node, wiring);
             case WINDOW -> Windows.of(node, wiring);
             case AGGREGATE -> Aggregates.of(node, wiring);
+            case JOIN -> Joins.of(node, wiring);
+            case TOP -> Tops.of(node, wiring);
             default -> throw Reason.INVALID_ARGUMENT.because("The plan has a node that this version does not know.");
         };
     }
