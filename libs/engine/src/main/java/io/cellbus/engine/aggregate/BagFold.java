@@ -68,6 +68,10 @@ abstract class BagFold implements Fold {
 
     @Override
     public void reset(int slot) {
+        dropBag(slot);
+    }
+
+    private void dropBag(int slot) {
         Bag bag = bags[slot];
         if (bag != null) {
             bag.release();
@@ -89,7 +93,7 @@ abstract class BagFold implements Fold {
     @Override
     public void load(int slot, CodedInputStream in) throws IOException {
         if (in.readBool()) {
-            reset(slot);
+            dropBag(slot);
         }
         if (in.readBool()) {
             bag(slot).load(in);

@@ -41,10 +41,11 @@ public final class Rig {
         final Budget budget = Budget.unlimited();
         final List<Change> given = new ArrayList<>();
         final List<Long> rejected = new ArrayList<>();
+        final Faults faults = new Faults();
         final Operator operator;
 
         Copy(boolean checkpointed) {
-            operator = factory.apply(node, new Wiring(inputs, this::take, budget, new Faults(), checkpointed));
+            operator = factory.apply(node, new Wiring(inputs, this::take, budget, faults, checkpointed));
         }
 
         private void take(RowBatch batch) {
@@ -60,7 +61,7 @@ public final class Rig {
 
         @Override
         public long horizon(long cause) {
-            return watermark;
+            return Math.max(watermark, partitionWatermark);
         }
 
         @Override
@@ -79,6 +80,10 @@ public final class Rig {
     private Copy restored;
     private long watermark = Operator.NO_TIME;
     private long outputWatermark = Operator.NO_TIME;
+    private long partitionWatermark = Operator.NO_TIME;
+    private boolean reserves;
+    private boolean savesAtRandom = true;
+    private long nextCause;
 
     public Rig(BiFunction<PlanNode, Wiring, Operator> factory, PlanNode node, List<PlanNode> inputs, Random random) {
         this.factory = factory;
@@ -91,6 +96,37 @@ public final class Rig {
 
     public static List<@Nullable Object> row(@Nullable Object... values) {
         return Arrays.asList(values);
+    }
+
+    /** For an operator that keeps room that it once needed, and so may take less after a load. */
+    public Rig reserving() {
+        reserves = true;
+        return this;
+    }
+
+    /** Later rows come from a partition that is this far, whatever the watermark. */
+    public void partitionAt(long time) {
+        partitionWatermark = time;
+    }
+
+    public void start() {
+        steady.operator.start();
+        restored.operator.start();
+        endStep();
+    }
+
+    /** The bytes of a save of just these insertions. */
+    public int deltaOf(List<List<@Nullable Object>> rows) {
+        save(false);
+        savesAtRandom = false;
+        insert(rows);
+        savesAtRandom = true;
+        return save(false);
+    }
+
+    /** Sends insertions, each with a cause of its own. */
+    public List<Change> insert(List<List<@Nullable Object>> rows) {
+        return send(0, rows.stream().map(row -> new Change(row, false, nextCause++)).toList());
     }
 
     /** Returns what it gives. Every other row of the batch is not selected. */
@@ -107,8 +143,10 @@ public final class Rig {
             causes[rows[i]] = changes.get(i).cause();
             retractions[rows[i]] = changes.get(i).retraction();
         }
+        boolean retracts = changes.stream().anyMatch(Change::retraction);
         for (Copy copy : List.of(steady, restored)) {
-            copy.operator.accept(input, new RowBatch(columns, rows, rows.length, causes, retractions, copy));
+            copy.operator.accept(
+                    input, new RowBatch(columns, rows, rows.length, causes, retracts ? retractions : null, copy));
         }
         return endStep();
     }
@@ -132,11 +170,13 @@ public final class Rig {
                 result.add(change.row());
             }
         }
-        if (random.nextInt(3) == 0) {
+        if (savesAtRandom && random.nextInt(3) == 0) {
             save(random.nextInt(5) == 0);
             restored = random.nextBoolean() ? load() : restored;
         }
-        assertThat(restored.budget.used()).isEqualTo(steady.budget.used());
+        if (!reserves || steady.budget.used() == 0) {
+            assertThat(restored.budget.used()).isEqualTo(steady.budget.used());
+        }
         assertThat(restored.operator.pendingUntil()).isEqualTo(steady.operator.pendingUntil());
         assertThat(restored.operator.nextDue()).isEqualTo(steady.operator.nextDue());
         return given;
@@ -190,6 +230,10 @@ public final class Rig {
         return outputWatermark;
     }
 
+    public long failures() {
+        return steady.faults.failed();
+    }
+
     public long stateBytes() {
         return steady.budget.used();
     }
@@ -208,6 +252,8 @@ public final class Rig {
             case null -> column.setNull(row);
             case Long number -> column.setLong(row, number);
             case BigDecimal number -> column.setDecimal(row, number);
+            case Double number -> column.setDouble(row, number);
+            case Boolean truth -> column.setBoolean(row, truth);
             default -> {
                 byte[] text = value.toString().getBytes(StandardCharsets.UTF_8);
                 column.setText(row, text, 0, text.length);
@@ -219,8 +265,14 @@ public final class Rig {
         if (column.isNull(row)) {
             return null;
         }
-        if (column.kind(row) == Kind.TEXT) {
+        if (column.kind(row) >= Kind.TEXT) {
             return column.getString(row);
+        }
+        if (column.kind(row) == Kind.DOUBLE) {
+            return column.getDouble(row);
+        }
+        if (Kind.isBoolean(column.kind(row))) {
+            return column.isTrue(row);
         }
         return column.kind(row) == Kind.EXACT && column.scale(row) == 0 ? column.getLong(row) : column.getDecimal(row);
     }
