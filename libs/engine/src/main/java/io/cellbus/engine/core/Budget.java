@@ -9,6 +9,11 @@ public final class Budget {
 
         /** Comes at least once for each batch of work. */
         default void check() {}
+
+        /** The most that it will ever allow. */
+        default long limit() {
+            return Long.MAX_VALUE;
+        }
     }
 
     private final Keeper keeper;
@@ -37,6 +42,11 @@ public final class Budget {
 
     public long used() {
         return used;
+    }
+
+    /** Whether it is time to let go of what is kept only in case. */
+    public boolean isHalfSpent() {
+        return used > keeper.limit() / 2;
     }
 
     /** Makes the next charge ask again, so that the keeper can take back what is not used. */

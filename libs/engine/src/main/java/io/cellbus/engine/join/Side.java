@@ -41,6 +41,8 @@ final class Side implements HeldRows.Owner {
     /** How many rows will be given at each watermark, unless they find a match. */
     private final TreeMap<Long, Integer> waiting = new TreeMap<>();
 
+    private long lastExpiry = Operator.NO_TIME;
+
     Side(Role role, PlanNode input, List<JoinNode.Key> keys, ToIntFunction<JoinNode.Key> columnOf, Wiring wiring) {
         this.role = role;
         this.width = input.getTypesCount();
@@ -116,6 +118,7 @@ final class Side implements HeldRows.Owner {
         tree.insert(held, time, tree.floor(time, tied -> true));
         if (role.expires()) {
             expiring.add(held, time);
+            lastExpiry = Math.max(lastExpiry, expiryOf(held));
         }
         countWaiting(held, 1);
     }
@@ -154,6 +157,11 @@ final class Side implements HeldRows.Owner {
 
     long expiryOf(HeldRow held) {
         return held.sortKey() + role.lifetime();
+    }
+
+    /** A watermark by which every row has expired. */
+    long heldUntil() {
+        return expiring.first() == null ? Operator.NO_TIME : lastExpiry;
     }
 
     long pendingUntil() {

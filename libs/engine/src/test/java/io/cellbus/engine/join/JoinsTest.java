@@ -10,7 +10,6 @@ import io.cellbus.api.stored.JoinNode.Kind;
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.api.stored.Term;
 import io.cellbus.engine.core.Budget;
-import io.cellbus.engine.core.Emitter;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
@@ -18,6 +17,7 @@ import io.cellbus.engine.held.Rig;
 import io.cellbus.engine.held.Rig.Change;
 import io.cellbus.expr.ExpressionTrees;
 import io.cellbus.expr.Faults;
+import io.cellbus.expr.vector.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +54,11 @@ class JoinsTest {
         }
         if (updates[0] && updates[1]) {
             for (int input = 0; input < 2; input++) {
-                rig.send(input, held.get(input).stream().map(row -> new Change(row, true, cause++)).toList());
+                rig.send(
+                        input,
+                        held.get(input).stream()
+                                .map(row -> new Change(row, true, cause++))
+                                .toList());
             }
             assertThat(rig.result()).isEmpty();
             assertThat(rig.stateBytes()).isZero();
@@ -93,7 +97,8 @@ class JoinsTest {
     void anIntervalJoinGivesEachRowOnceAndKeepsItsWatermark(@ForAll long seed) {
         JoinNode.Builder builder = begin(seed, KINDS);
         long lower = random.nextInt(-6, 4);
-        JoinNode join = builder.setInterval(interval(lower, lower + random.nextInt(-1, 8))).build();
+        JoinNode join = builder.setInterval(interval(lower, lower + random.nextInt(-1, 8)))
+                .build();
         Rig rig = rig(join, false, false, false);
         List<Long> late = new ArrayList<>();
         long watermark = 0;
@@ -116,7 +121,8 @@ class JoinsTest {
             given.addAll(expired);
             for (Change change : given) {
                 for (int at = TIME; at < change.row().size(); at += TYPES.size()) {
-                    assertThat(change.row().get(at) instanceof Long time && time < promised).isFalse();
+                    assertThat(change.row().get(at) instanceof Long time && time < promised)
+                            .isFalse();
                 }
             }
         }
@@ -147,7 +153,8 @@ class JoinsTest {
 
     @Example
     void aWindowJoinEndsWithItsWindow() {
-        JoinNode join = keyed(Kind.ANTI).setInterval(interval(0, 0).setWindows(true)).build();
+        JoinNode join =
+                keyed(Kind.ANTI).setInterval(interval(0, 0).setWindows(true)).build();
         Rig rig = rig(join, false, false, false);
         rig.send(0, insert(row(1L, 10L, 0L, "a")));
         rig.send(1, insert(row(1L, 20L, 0L, "b")));
@@ -177,7 +184,11 @@ class JoinsTest {
     @Example
     void aDeltaOfAHotKeyHoldsOnlyWhatChanged() {
         Rig rig = rig(keyed(Kind.INNER).build(), true, true, true);
-        rig.send(0, LongStream.range(0, 500).mapToObj(i -> new Change(row(1L, 0L, i, ""), false, i)).toList());
+        rig.send(
+                0,
+                LongStream.range(0, 500)
+                        .mapToObj(i -> new Change(row(1L, 0L, i, ""), false, i))
+                        .toList());
         assertThat(rig.save(true)).isGreaterThan(10_000);
 
         rig.send(0, List.of(new Change(row(1L, 0L, 250L, ""), true, 0), new Change(row(1L, 0L, 0L, "x"), false, 0)));
@@ -202,14 +213,50 @@ class JoinsTest {
                 }
             }
         });
-        JoinNode join = JoinNode.newBuilder().setKind(Kind.INNER).setCondition(lessThan()).build();
-        Wiring wiring = new Wiring(List.of(input(false), input(false)), batch -> {}, budget, new Faults(), false);
-        Operator operator = Joins.of(node(join, false), wiring);
-        RowBatch nulls =
-                new RowBatch(Emitter.newColumns(TYPES.size(), 500), RowBatch.allRows(), 500, new long[500], null, null);
-        operator.accept(0, nulls);
+        JoinNode join = JoinNode.newBuilder()
+                .setKind(Kind.INNER)
+                .setCondition(lessThan())
+                .build();
+        Operator operator = silent(join, budget);
+        operator.accept(0, zeros(500));
 
-        assertThatThrownBy(() -> operator.accept(1, nulls)).hasMessage("stopped");
+        assertThatThrownBy(() -> operator.accept(1, zeros(500))).hasMessage("stopped");
+    }
+
+    @Example
+    void rowsThatWaitOnlyForAMatchArePendingOnceHalfTheBudgetIsSpent() {
+        Budget budget = new Budget(new Budget.Keeper() {
+            @Override
+            public long allow(long bytes) {
+                return limit();
+            }
+
+            @Override
+            public long limit() {
+                return 100_000;
+            }
+        });
+        Operator operator = silent(keyed(Kind.INNER).setInterval(interval(0, 5)).build(), budget);
+        operator.accept(0, zeros(200));
+        assertThat(operator.pendingUntil()).isEqualTo(Operator.NO_TIME);
+
+        operator.accept(0, zeros(200));
+
+        assertThat(operator.pendingUntil()).isEqualTo(6);
+        operator.advance(6);
+        assertThat(budget.used()).isZero();
+    }
+
+    private static Operator silent(JoinNode join, Budget budget) {
+        Wiring wiring = new Wiring(List.of(input(false), input(false)), batch -> {}, budget, new Faults(), false);
+        return Joins.of(node(join, false), wiring);
+    }
+
+    private static RowBatch zeros(int count) {
+        Column zero = Column.constant();
+        zero.setLong(0, 0);
+        Column[] columns = {zero, zero, zero, new Column(count)};
+        return new RowBatch(columns, RowBatch.allRows(), count, new long[count], null, null);
     }
 
     private JoinNode.Builder begin(long seed, List<Kind> kinds) {
@@ -224,11 +271,17 @@ class JoinsTest {
     }
 
     private static JoinNode.Builder keyed(Kind kind) {
-        return JoinNode.newBuilder().setKind(kind).addKeys(JoinNode.Key.newBuilder().setLeft(KEY).setRight(KEY));
+        return JoinNode.newBuilder()
+                .setKind(kind)
+                .addKeys(JoinNode.Key.newBuilder().setLeft(KEY).setRight(KEY));
     }
 
     private static JoinNode.Interval.Builder interval(long lower, long upper) {
-        return JoinNode.Interval.newBuilder().setLeftTime(TIME).setRightTime(TIME).setLower(lower).setUpper(upper);
+        return JoinNode.Interval.newBuilder()
+                .setLeftTime(TIME)
+                .setRightTime(TIME)
+                .setLower(lower)
+                .setUpper(upper);
     }
 
     private static Expression lessThan() {
@@ -282,7 +335,8 @@ class JoinsTest {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         List<@Nullable Object> nulls = row(null, null, null, null);
         for (List<@Nullable Object> left : lefts) {
-            var partners = rights.stream().filter(right -> matches(join, left, right)).toList();
+            var partners =
+                    rights.stream().filter(right -> matches(join, left, right)).toList();
             if (Role.testsExistence(join)) {
                 if (partners.isEmpty() == (join.getKind() == Kind.ANTI)) {
                     rows.add(left);
