@@ -1,5 +1,13 @@
 package io.cellbus.expr.function;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AND;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BETWEEN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.OR;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.POSITION;
+
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.vector.Operation;
@@ -37,9 +45,11 @@ public final class Functions {
                     SPLIT_PART,
                     STARTS_WITH,
                     ENDS_WITH -> TextParts.build(arguments);
-            case CONCAT, UPPER, LOWER, REPLACE, REPEAT, LPAD, RPAD -> NewTexts.build(arguments);
+            case CONCAT, CONCAT_WS, UPPER, LOWER, REPLACE, REPEAT, LPAD, RPAD, REVERSE, MD5, SHA256 -> NewTexts.build(arguments);
             case LIKE, ILIKE, SIMILAR, REGEXP_LIKE, REGEXP_EXTRACT, REGEXP_REPLACE -> patterns.build(arguments);
             case EXTRACT, FLOOR_TIME, CEIL_TIME, TIMESTAMP_DIFF, UNIX_MILLIS -> TimeFunctions.build(arguments);
+            case CONVERT_TZ, DATE_FORMAT, TO_TIMESTAMP -> ZoneFunctions.build(arguments);
+            case SPLIT, JSON_VALUE, JSON_QUERY, JSON_ARRAY, JSON_OBJECT -> JsonFunctions.build(arguments);
             case ELEMENT, CARDINALITY, ARRAY_CONTAINS -> ArrayFunctions.build(arguments);
             case FUNCTION_UNSPECIFIED, UNRECOGNIZED ->
                 throw Reason.INVALID_ARGUMENT.because("It has a function that this version does not know.");

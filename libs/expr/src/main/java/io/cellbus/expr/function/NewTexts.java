@@ -2,6 +2,7 @@ package io.cellbus.expr.function;
 
 import static io.cellbus.api.stored.Term.Type.INTEGER;
 import static io.cellbus.api.stored.Term.Type.TEXT;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
 
 import com.google.common.math.LongMath;
 import io.cellbus.api.stored.Term;
@@ -11,6 +12,9 @@ import io.cellbus.expr.vector.Operation;
 import io.cellbus.expr.vector.RowFunction;
 import io.cellbus.expr.vector.Slice;
 import io.cellbus.expr.vector.TextBuilder;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** The functions that make new text, within what each row may hold. */
 final class NewTexts {
@@ -19,13 +23,11 @@ final class NewTexts {
     static Operation build(Arguments arguments) {
         boolean before = arguments.function() == Term.Function.LPAD;
         return switch (arguments.function()) {
-            case CONCAT ->
-                RowFunction.of(
-                        TEXT,
-                        NewTexts::concat,
-                        arguments.requireAtLeast(1).all().stream()
-                                .map(value -> arguments.cast(value, TEXT))
-                                .toArray(Operation[]::new));
+            case CONCAT -> RowFunction.of(TEXT, NewTexts::concat, allAsText(arguments.requireAtLeast(1)));
+            case CONCAT_WS -> RowFunction.takingNulls(TEXT, NewTexts::join, allAsText(arguments.requireAtLeast(2)));
+            case REVERSE -> arguments.apply(TEXT, NewTexts::reverse, TEXT);
+            case MD5 -> arguments.apply(TEXT, call -> digest(call, "MD5"), TEXT);
+            case SHA256 -> arguments.apply(TEXT, call -> digest(call, "SHA-256"), TEXT);
             case UPPER -> arguments.apply(TEXT, LetterCase.UPPER, TEXT);
             case LOWER -> arguments.apply(TEXT, LetterCase.LOWER, TEXT);
             case REPLACE -> arguments.apply(TEXT, NewTexts::replace, TEXT, TEXT, TEXT);
@@ -33,6 +35,50 @@ final class NewTexts {
             default ->
                 arguments.withDefault(3, Constant.of(" ")).apply(TEXT, call -> pad(call, before), TEXT, INTEGER, TEXT);
         };
+    }
+
+    private static Operation[] allAsText(Arguments arguments) {
+        return arguments.all().stream().map(value -> arguments.cast(value, TEXT)).toArray(Operation[]::new);
+    }
+
+    private static void join(Call call) {
+        if (call.column(0).isNull(call.row())) {
+            return;
+        }
+        TextBuilder result = call.beginText();
+        boolean first = true;
+        for (int i = 1; i < call.count(); i++) {
+            if (!call.column(i).isNull(call.row())) {
+                if (!first) {
+                    result.append(call.text(0));
+                }
+                result.append(call.text(i));
+                first = false;
+            }
+        }
+        call.giveText();
+    }
+
+    private static void reverse(Call call) {
+        Slice text = call.text(0);
+        TextBuilder result = call.beginText();
+        result.reserve(text.length());
+        for (int end = text.end(); end > text.start(); end = text.previous(end)) {
+            result.append(text.array(), text.previous(end), end);
+        }
+        call.giveText();
+    }
+
+    private static void digest(Call call, String algorithm) {
+        Slice text = call.text(0);
+        call.spend(text.length());
+        try {
+            MessageDigest digest = MessageDigest.getInstance(algorithm);
+            digest.update(text.array(), text.start(), text.length());
+            call.giveString(HexFormat.of().formatHex(digest.digest()));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private static void concat(Call call) {

@@ -1,5 +1,7 @@
 package io.cellbus.sql.scalar;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
+
 import com.google.common.collect.Lists;
 import io.cellbus.api.stored.Term.Function;
 import io.cellbus.sql.syntax.Refusal;
@@ -124,7 +126,8 @@ public final class Normalizer {
     private SqlNode call(SqlCall call) {
         SqlParserPos place = call.getParserPosition();
         if (call.getFunctionQuantifier() == null) {
-            Optional<SqlNode> special = specialForm(call);
+            Optional<SqlNode> special = specialForm(call)
+                    .or(() -> new Shorthands(call, this::rewrite).expand(nameOf(call.getOperator())));
             if (special.isPresent()) {
                 return special.get();
             }

@@ -19,8 +19,7 @@ import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 public final class Vocabulary {
     private static final Set<Function> CALLED_BY_THEIR_NAME = Sets.union(
             Sets.union(
-                    EnumSet.range(Function.ABS, Function.ENDS_WITH),
-                    EnumSet.range(Function.LIKE, Function.REGEXP_REPLACE)),
+                    EnumSet.range(Function.ABS, Function.REGEXP_REPLACE), EnumSet.range(Function.UNIX_MILLIS, Function.TO_TIMESTAMP)),
             EnumSet.of(
                     Function.AND,
                     Function.OR,
@@ -33,7 +32,7 @@ public final class Vocabulary {
                     Function.LEAST,
                     Function.MOD,
                     Function.EXTRACT,
-                    Function.UNIX_MILLIS,
+                    Function.SPLIT,
                     Function.CARDINALITY,
                     Function.ARRAY_CONTAINS));
 
@@ -61,6 +60,9 @@ public final class Vocabulary {
             .put("RLIKE", Function.REGEXP_LIKE)
             .put("ITEM", Function.ELEMENT)
             .put("IFNULL", Function.COALESCE)
+            .put("NVL", Function.COALESCE)
+            .put("POW", Function.POWER)
+            .put("DATE_TRUNC", Function.FLOOR_TIME)
             .put("CEILING", Function.CEIL)
             .put("LENGTH", Function.CHAR_LENGTH)
             .put("CHARACTER_LENGTH", Function.CHAR_LENGTH)
