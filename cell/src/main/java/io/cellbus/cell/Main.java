@@ -18,6 +18,8 @@ import io.cellbus.cell.resources.GetCommand;
 import io.cellbus.cell.resources.RedriveCommand;
 import io.cellbus.cell.resources.StatusCommand;
 import io.cellbus.cell.server.UpCommand;
+import io.cellbus.cell.sql.QueryCommand;
+import io.cellbus.cell.sql.SqlCommand;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -40,6 +42,10 @@ import picocli.CommandLine.ScopeType;
             CancelCommand.class,
             RedriveCommand.class,
             EraseCommand.class,
+            SqlCommand.class,
+            QueryCommand.Pause.class,
+            QueryCommand.Resume.class,
+            QueryCommand.Restart.class,
             GetCommand.class,
             ApplyCommand.class,
             DeleteCommand.class,

@@ -6,6 +6,7 @@ import io.cellbus.api.Form;
 import io.cellbus.api.Message;
 import io.cellbus.api.v1.Explanation;
 import io.cellbus.cell.cli.ClientCommand;
+import io.cellbus.cell.cli.StyleOption;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;

@@ -34,6 +34,14 @@ import static io.cellbus.api.grpc.TopicRpcs.DELETE_TOPIC;
 import static io.cellbus.api.grpc.TopicRpcs.GET_TOPIC;
 import static io.cellbus.api.grpc.TopicRpcs.LIST_TOPICS;
 import static io.cellbus.api.grpc.TopicRpcs.PUT_TOPIC;
+import static io.cellbus.api.grpc.StreamingRpcs.DELETE_QUERY;
+import static io.cellbus.api.grpc.StreamingRpcs.DELETE_STREAM;
+import static io.cellbus.api.grpc.StreamingRpcs.GET_QUERY;
+import static io.cellbus.api.grpc.StreamingRpcs.GET_STREAM;
+import static io.cellbus.api.grpc.StreamingRpcs.LIST_QUERIES;
+import static io.cellbus.api.grpc.StreamingRpcs.LIST_STREAMS;
+import static io.cellbus.api.grpc.StreamingRpcs.PUT_QUERY;
+import static io.cellbus.api.grpc.StreamingRpcs.PUT_STREAM;
 
 import com.google.common.base.CaseFormat;
 import io.cellbus.api.Reason;
@@ -77,12 +85,14 @@ record Kind(
                     LIST_BINDINGS,
                     DELETE_BINDING,
                     "exchange pattern topic toExchange status.state filter"),
+            new Kind(PUT_STREAM, GET_STREAM, LIST_STREAMS, DELETE_STREAM, "topic eventTime lateness status.columns"),
+            new Kind(PUT_QUERY, GET_QUERY, LIST_QUERIES, DELETE_QUERY, "into status.state status.lag status.watermark status.written status.lastError"),
             new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"),
             new Kind(null, GET_ERASURE, LIST_ERASURES, null, "topic scope state createTime lastError"));
 
     /** Takes the singular or the plural, in any case. */
     static Kind named(String word) {
-        String singular = word.toLowerCase(Locale.ROOT).replaceAll("-|s$", "");
+        String singular = word.toLowerCase(Locale.ROOT).replaceAll("ies$", "y").replaceAll("-|s$", "");
         return ALL.stream()
                 .filter(kind -> kind.name().equalsIgnoreCase(singular))
                 .findFirst()
@@ -109,7 +119,7 @@ record Kind(
 
     /** As in a document's `kind`. */
     String name() {
-        return get.method().getOutputType().getName();
+        return get.method().getName().substring("Get".length());
     }
 
     String noun() {

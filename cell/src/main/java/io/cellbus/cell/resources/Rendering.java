@@ -13,10 +13,10 @@ import com.google.gson.JsonPrimitive;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
+import io.cellbus.cell.cli.Table;
 import io.cellbus.cell.cli.Terminal;
 import java.io.StringWriter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
@@ -32,8 +32,6 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** Resources as a table, as REST's JSON, and as YAML that apply takes. */
 final class Rendering {
-    private static final int GAP = 2;
-
     private Rendering() {}
 
     static String json(Message resource) {
@@ -81,18 +79,7 @@ final class Rendering {
             JsonObject tree = tree(resource);
             rows.add(columns.stream().map(path -> cell(tree, path)).toList());
         }
-        int[] widths = new int[columns.size()];
-        for (List<String> row : rows) {
-            Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length()));
-        }
-        StringBuilder text = new StringBuilder();
-        for (List<String> row : rows) {
-            for (int i = 0; i < widths.length - 1; i++) {
-                text.append(row.get(i)).repeat(' ', widths[i] - row.get(i).length() + GAP);
-            }
-            text.append(row.getLast()).append('\n');
-        }
-        return text.toString();
+        return new Table(columns.size(), column -> false).lines(rows);
     }
 
     private static String cell(JsonObject resource, String path) {

@@ -5,6 +5,7 @@ import io.cellbus.api.v1.MessageStatus;
 import io.cellbus.api.v1.MessageStatusRequest;
 import io.cellbus.cell.cli.ClientCommand;
 import io.cellbus.cell.cli.MessageSearchOptions;
+import io.cellbus.cell.cli.StyleOption;
 import io.cellbus.cell.cli.Terminal;
 import io.cellbus.client.Cellbus;
 import java.io.IOException;

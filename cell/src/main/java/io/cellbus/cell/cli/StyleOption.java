@@ -1,9 +1,9 @@
-package io.cellbus.cell.resources;
+package io.cellbus.cell.cli;
 
 import picocli.CommandLine.Option;
 
 /** How a command prints one reply. */
-final class StyleOption {
+public final class StyleOption {
     enum Style {
         TABLE,
         JSON
@@ -15,7 +15,7 @@ final class StyleOption {
             description = "A table by default.")
     Style style = Style.TABLE;
 
-    boolean isJson() {
+    public boolean isJson() {
         return style == Style.JSON;
     }
 }
