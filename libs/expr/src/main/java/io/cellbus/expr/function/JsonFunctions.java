@@ -75,7 +75,7 @@ final class JsonFunctions {
     private static void split(Call call) {
         Slice text = call.text(0);
         Slice delimiter = call.text(1);
-        JsonWriter json = new JsonWriter();
+        JsonWriter json = new JsonWriter(2 * text.length());
         json.put('[');
         for (int start = text.start(), end; start <= text.end(); start = end + Math.max(delimiter.length(), 1)) {
             int found = delimiter.length() == 0 ? -1 : text.find(delimiter, start);
@@ -100,7 +100,7 @@ final class JsonFunctions {
     }
 
     private static void write(Call call, Operation[] values, boolean object, boolean keepsNulls) {
-        JsonWriter json = new JsonWriter();
+        JsonWriter json = new JsonWriter(16 * values.length);
         json.put(object ? '{' : '[');
         for (int i = object ? 1 : 0; i < values.length; i += object ? 2 : 1) {
             if (object && call.column(i - 1).isNull(call.row())) {
