@@ -28,7 +28,9 @@ public final class Table {
             for (int i = 0; i < widths.length; i++) {
                 int spare = Math.max(widths[i] - width(row.get(i)), 0);
                 int before = alignsRight.test(i) ? spare : 0;
-                text.repeat(' ', before).append(row.get(i)).repeat(' ', i == widths.length - 1 ? 0 : spare - before + GAP);
+                text.repeat(' ', before)
+                        .append(row.get(i))
+                        .repeat(' ', i == widths.length - 1 ? 0 : spare - before + GAP);
             }
             text.append('\n');
         }

@@ -26,14 +26,6 @@ import static io.cellbus.api.grpc.SecretRpcs.DELETE_SECRET;
 import static io.cellbus.api.grpc.SecretRpcs.GET_SECRET;
 import static io.cellbus.api.grpc.SecretRpcs.LIST_SECRETS;
 import static io.cellbus.api.grpc.SecretRpcs.PUT_SECRET;
-import static io.cellbus.api.grpc.SubscriptionRpcs.DELETE_SUBSCRIPTION;
-import static io.cellbus.api.grpc.SubscriptionRpcs.GET_SUBSCRIPTION;
-import static io.cellbus.api.grpc.SubscriptionRpcs.LIST_SUBSCRIPTIONS;
-import static io.cellbus.api.grpc.SubscriptionRpcs.PUT_SUBSCRIPTION;
-import static io.cellbus.api.grpc.TopicRpcs.DELETE_TOPIC;
-import static io.cellbus.api.grpc.TopicRpcs.GET_TOPIC;
-import static io.cellbus.api.grpc.TopicRpcs.LIST_TOPICS;
-import static io.cellbus.api.grpc.TopicRpcs.PUT_TOPIC;
 import static io.cellbus.api.grpc.StreamingRpcs.DELETE_QUERY;
 import static io.cellbus.api.grpc.StreamingRpcs.DELETE_STREAM;
 import static io.cellbus.api.grpc.StreamingRpcs.GET_QUERY;
@@ -42,6 +34,14 @@ import static io.cellbus.api.grpc.StreamingRpcs.LIST_QUERIES;
 import static io.cellbus.api.grpc.StreamingRpcs.LIST_STREAMS;
 import static io.cellbus.api.grpc.StreamingRpcs.PUT_QUERY;
 import static io.cellbus.api.grpc.StreamingRpcs.PUT_STREAM;
+import static io.cellbus.api.grpc.SubscriptionRpcs.DELETE_SUBSCRIPTION;
+import static io.cellbus.api.grpc.SubscriptionRpcs.GET_SUBSCRIPTION;
+import static io.cellbus.api.grpc.SubscriptionRpcs.LIST_SUBSCRIPTIONS;
+import static io.cellbus.api.grpc.SubscriptionRpcs.PUT_SUBSCRIPTION;
+import static io.cellbus.api.grpc.TopicRpcs.DELETE_TOPIC;
+import static io.cellbus.api.grpc.TopicRpcs.GET_TOPIC;
+import static io.cellbus.api.grpc.TopicRpcs.LIST_TOPICS;
+import static io.cellbus.api.grpc.TopicRpcs.PUT_TOPIC;
 
 import com.google.common.base.CaseFormat;
 import io.cellbus.api.Reason;
@@ -86,7 +86,12 @@ record Kind(
                     DELETE_BINDING,
                     "exchange pattern topic toExchange status.state filter"),
             new Kind(PUT_STREAM, GET_STREAM, LIST_STREAMS, DELETE_STREAM, "topic eventTime lateness status.columns"),
-            new Kind(PUT_QUERY, GET_QUERY, LIST_QUERIES, DELETE_QUERY, "into status.state status.lag status.watermark status.written status.lastError"),
+            new Kind(
+                    PUT_QUERY,
+                    GET_QUERY,
+                    LIST_QUERIES,
+                    DELETE_QUERY,
+                    "into status.state status.lag status.watermark status.written status.lastError"),
             new Kind(PUT_TOKEN, GET_TOKEN, LIST_TOKENS, DELETE_TOKEN, "grants expireTime description"),
             new Kind(null, GET_ERASURE, LIST_ERASURES, null, "topic scope state createTime lastError"));
 

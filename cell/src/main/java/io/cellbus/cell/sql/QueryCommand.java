@@ -53,13 +53,17 @@ public abstract class QueryCommand extends ClientCommand {
 
     @Command(name = "restart", description = "Drop a query's state and run it again.")
     public static final class Restart extends QueryCommand {
-        @Option(names = "--from", paramLabel = "TIME", description = "A publish time, such as 2030-01-31T09:00:00Z (default: the oldest message).")
+        @Option(
+                names = "--from",
+                paramLabel = "TIME",
+                description = "A publish time, such as 2030-01-31T09:00:00Z (default: the oldest message).")
         @Nullable
         Instant from;
 
         @Override
         String steer(Cellbus cell) {
-            RestartQueryRequest.Builder request = RestartQueryRequest.newBuilder().setName(name);
+            RestartQueryRequest.Builder request =
+                    RestartQueryRequest.newBuilder().setName(name);
             if (from != null) {
                 request.setTime(Timestamps.fromMillis(from.toEpochMilli()));
             }

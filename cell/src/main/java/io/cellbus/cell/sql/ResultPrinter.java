@@ -6,7 +6,7 @@ import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import io.cellbus.api.v1.ResultColumn;
 import io.cellbus.api.v1.RowChange;
-import io.cellbus.cell.backup.Manifest.Table;
+import io.cellbus.cell.cli.Table;
 import io.cellbus.cell.cli.Terminal;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,8 @@ final class ResultPrinter {
         this.json = json;
         this.table = new Table(
                 first + columns.size(),
-                i -> i >= first && NUMBER_TYPE.matcher(columns.get(i - first).getType()).lookingAt());
+                i -> i >= first
+                        && NUMBER_TYPE.matcher(columns.get(i - first).getType()).lookingAt());
     }
 
     /** The heading waits for the first rows, which set the widths. */
@@ -55,7 +56,8 @@ final class ResultPrinter {
         if (!updating) {
             return row;
         }
-        return "{\"key\":" + new JsonPrimitive(change.getKey()) + (change.getDeleted() ? ",\"deleted\":true}" : ",\"row\":" + row + "}");
+        return "{\"key\":" + new JsonPrimitive(change.getKey())
+                + (change.getDeleted() ? ",\"deleted\":true}" : ",\"row\":" + row + "}");
     }
 
     private List<String> cells(RowChange change) {

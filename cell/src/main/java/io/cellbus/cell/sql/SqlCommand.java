@@ -38,7 +38,10 @@ public final class SqlCommand extends ClientCommand {
     @Nullable
     String sql;
 
-    @Option(names = {"-f", "--file"}, paramLabel = "FILE", description = "Read the query from a file.")
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Read the query from a file.")
     @Nullable
     String file;
 
@@ -80,14 +83,18 @@ public final class SqlCommand extends ClientCommand {
             if (bytes.length > MAX_BYTES) {
                 throw Reason.TOO_LARGE.because(input + " is too long for a query.");
             }
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException e) {
             throw Reason.INVALID_ARGUMENT.because(input + " is not UTF-8. Save it as that.");
         }
     }
 
     private void print(SqlResult result) throws IOException {
-        List<RowChange> rows = Lists.transform(result.getRowsList(), row -> RowChange.newBuilder().setRow(row).build());
+        List<RowChange> rows = Lists.transform(
+                result.getRowsList(), row -> RowChange.newBuilder().setRow(row).build());
         Terminal.print(new ResultPrinter(result.getColumnsList(), false, output.isJson()).lines(rows));
         result.getWarningsList().forEach(Terminal::note);
         report(result.getFaults());

@@ -42,13 +42,18 @@ class SqlCommandsTest extends SharedCellTest {
                 .containsExactly("topic sales created", "stream sales created", "query totals created");
         cellbus("publish", "sales", file(SALES)).as(api).succeeds();
 
-        assertThat(cellbus("sql", "-f", file("\uFEFFSELECT *\r\nFROM sales;\r\n")).as(api).succeeds()).isEqualTo("""
+        assertThat(cellbus("sql", "-f", file("\uFEFFSELECT *\r\nFROM sales;\r\n"))
+                        .as(api)
+                        .succeeds())
+                .isEqualTo("""
                 city                   total
                 Zürich      9007199254740993
                 Rome\\u001b              0.10
                 NULL                       7
                 """);
-        assertThat(cellbus("sql", "--follow", "-o", "json", "SELECT total FROM sales LIMIT 1").as(api).succeeds())
+        assertThat(cellbus("sql", "--follow", "-o", "json", "SELECT total FROM sales LIMIT 1")
+                        .as(api)
+                        .succeeds())
                 .isEqualTo("{\"total\":9007199254740993}\n");
         assertThat(cellbus("sql", "SELECT town FROM sales").as(api).fails()).contains("town");
 

@@ -42,7 +42,8 @@ final class Graph {
                     nodes.size(),
                     node,
                     inputs,
-                    output -> Operators.of(node, new Wiring(read, output, budget, faults, checkpointed))));
+                    output -> Operators.of(
+                            node, new Wiring(read, output, budget, faults, checkpointed), plan.getBounded())));
         }
         nodes.add(new Node(nodes.size(), PlanNode.getDefaultInstance(), List.of(nodes.getLast()), output -> sink));
     }
@@ -100,8 +101,8 @@ final class Graph {
     boolean isSatisfied() {
         boolean[] ended = new boolean[nodes.size()];
         for (Node node : nodes) {
-            ended[node.index] =
-                    node.isFull() || (!node.plan.hasScan() && node.inputs.stream().allMatch(input -> ended[input.index]));
+            ended[node.index] = node.isFull()
+                    || (!node.plan.hasScan() && node.inputs.stream().allMatch(input -> ended[input.index]));
         }
         return ended[ended.length - 1];
     }

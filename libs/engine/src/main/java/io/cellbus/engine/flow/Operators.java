@@ -6,6 +6,7 @@ import io.cellbus.engine.aggregate.Aggregates;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.Wiring;
 import io.cellbus.engine.join.Joins;
+import io.cellbus.engine.over.Over;
 import io.cellbus.engine.rank.Tops;
 import io.cellbus.engine.row.Calc;
 import io.cellbus.engine.row.Latest;
@@ -17,7 +18,7 @@ import io.cellbus.engine.window.Windows;
 final class Operators {
     private Operators() {}
 
-    static Operator of(PlanNode node, Wiring wiring) {
+    static Operator of(PlanNode node, Wiring wiring, boolean bounded) {
         return switch (node.getKindCase()) {
             case SCAN, UNION -> (input, batch) -> wiring.output().accept(batch);
             case VALUES -> new Values(node, wiring);
@@ -28,6 +29,7 @@ final class Operators {
             case AGGREGATE -> Aggregates.of(node, wiring);
             case JOIN -> Joins.of(node, wiring);
             case TOP -> Tops.of(node, wiring);
+            case OVER -> new Over(node, wiring, bounded);
             default -> throw Reason.INVALID_ARGUMENT.because("The plan has a node that this version does not know.");
         };
     }

@@ -49,7 +49,10 @@ final class Calls implements StateMap.Codec<Partition> {
         for (int index = 0; index < calls.size(); index++) {
             Call call = calls.get(index);
             if (call.hasAggregate()) {
-                accumulators.put(index, Accumulator.of(call.getAggregate(), types, call.getFrame().hasFrom(), wiring));
+                accumulators.put(
+                        index,
+                        Accumulator.of(
+                                call.getAggregate(), types, call.getFrame().hasFrom(), wiring));
             }
         }
     }
@@ -57,8 +60,12 @@ final class Calls implements StateMap.Codec<Partition> {
     /** How far back in event time any call looks, if that has a bound. */
     OptionalLong reach() {
         boolean bounded = calls.stream()
-                .allMatch(call -> isFramed(call) && !call.getFrame().getRows() && call.getFrame().hasFrom());
-        return bounded ? calls.stream().mapToLong(call -> -call.getFrame().getFrom()).max() : OptionalLong.empty();
+                .allMatch(call -> isFramed(call)
+                        && !call.getFrame().getRows()
+                        && call.getFrame().hasFrom());
+        return bounded
+                ? calls.stream().mapToLong(call -> -call.getFrame().getFrom()).max()
+                : OptionalLong.empty();
     }
 
     private static boolean isFramed(Call call) {

@@ -45,7 +45,8 @@ public final class Functions {
                     SPLIT_PART,
                     STARTS_WITH,
                     ENDS_WITH -> TextParts.build(arguments);
-            case CONCAT, CONCAT_WS, UPPER, LOWER, REPLACE, REPEAT, LPAD, RPAD, REVERSE, MD5, SHA256 -> NewTexts.build(arguments);
+            case CONCAT, CONCAT_WS, UPPER, LOWER, REPLACE, REPEAT, LPAD, RPAD, REVERSE, MD5, SHA256 ->
+                NewTexts.build(arguments);
             case LIKE, ILIKE, SIMILAR, REGEXP_LIKE, REGEXP_EXTRACT, REGEXP_REPLACE -> patterns.build(arguments);
             case EXTRACT, FLOOR_TIME, CEIL_TIME, TIMESTAMP_DIFF, UNIX_MILLIS -> TimeFunctions.build(arguments);
             case CONVERT_TZ, DATE_FORMAT, TO_TIMESTAMP -> ZoneFunctions.build(arguments);

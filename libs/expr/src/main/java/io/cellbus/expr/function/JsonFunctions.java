@@ -49,7 +49,9 @@ final class JsonFunctions {
         boolean valid = matcher.lookingAt();
         while (valid && matcher.end() < text.length()) {
             valid = path.getStepsCount() < ExpressionLimits.DEPTH
-                    && matcher.region(matcher.end(), text.length()).usePattern(STEP).lookingAt();
+                    && matcher.region(matcher.end(), text.length())
+                            .usePattern(STEP)
+                            .lookingAt();
             for (int group = 1; valid && group <= INDEX_GROUP; group++) {
                 String step = matcher.group(group);
                 if (step != null && group == INDEX_GROUP) {
@@ -90,7 +92,10 @@ final class JsonFunctions {
 
     private static Operation construct(Arguments arguments) {
         boolean object = arguments.function() == Term.Function.JSON_OBJECT;
-        boolean keepsNulls = arguments.requireAtLeast(1).constant(0, Term.Type.BOOLEAN, "first argument").isTrue(0);
+        boolean keepsNulls = arguments
+                .requireAtLeast(1)
+                .constant(0, Term.Type.BOOLEAN, "first argument")
+                .isTrue(0);
         Operation[] values = new Operation[arguments.count() - 1];
         if (object && values.length % 2 != 0) {
             throw arguments.mismatch();

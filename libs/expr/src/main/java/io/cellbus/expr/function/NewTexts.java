@@ -38,7 +38,9 @@ final class NewTexts {
     }
 
     private static Operation[] allAsText(Arguments arguments) {
-        return arguments.all().stream().map(value -> arguments.cast(value, TEXT)).toArray(Operation[]::new);
+        return arguments.all().stream()
+                .map(value -> arguments.cast(value, TEXT))
+                .toArray(Operation[]::new);
     }
 
     private static void join(Call call) {

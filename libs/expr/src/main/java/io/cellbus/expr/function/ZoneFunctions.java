@@ -44,7 +44,8 @@ final class ZoneFunctions {
             return RowFunction.of(
                     TIMESTAMP,
                     call -> {
-                        ZonedDateTime shown = instant(call).atZone(ZoneOffset.UTC).withZoneSameLocal(from);
+                        ZonedDateTime shown =
+                                instant(call).atZone(ZoneOffset.UTC).withZoneSameLocal(from);
                         give(call, shown.withZoneSameInstant(to).withZoneSameLocal(ZoneOffset.UTC));
                     },
                     given.as(0, TIMESTAMP));
@@ -100,7 +101,10 @@ final class ZoneFunctions {
             throw Reason.INVALID_ARGUMENT.because("A time's pattern can have " + PATTERN_CHARS + " characters.");
         }
         String letters = pattern.replaceAll("'[^']*'", "");
-        if (letters.contains("%") || letters.contains("DD-") || letters.contains("DD/") || (letters.contains("Y") && !letters.contains("w"))) {
+        if (letters.contains("%")
+                || letters.contains("DD-")
+                || letters.contains("DD/")
+                || (letters.contains("Y") && !letters.contains("w"))) {
             throw badPattern(pattern, "Y is the year of a week, D is the day of the year, and % means nothing");
         }
         try {

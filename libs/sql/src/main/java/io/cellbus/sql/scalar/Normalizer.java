@@ -126,8 +126,8 @@ public final class Normalizer {
     private SqlNode call(SqlCall call) {
         SqlParserPos place = call.getParserPosition();
         if (call.getFunctionQuantifier() == null) {
-            Optional<SqlNode> special = specialForm(call)
-                    .or(() -> new Shorthands(call, this::rewrite).expand(nameOf(call.getOperator())));
+            Optional<SqlNode> special =
+                    specialForm(call).or(() -> new Shorthands(call, this::rewrite).expand(nameOf(call.getOperator())));
             if (special.isPresent()) {
                 return special.get();
             }

@@ -7,8 +7,8 @@ import io.cellbus.sql.syntax.Refusal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlBasicCall;
@@ -17,16 +17,24 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlJsonConstructorNullClause;
+import org.apache.calcite.sql.SqlJsonQueryEmptyOrErrorBehavior;
+import org.apache.calcite.sql.SqlJsonQueryWrapperBehavior;
 import org.apache.calcite.sql.SqlJsonValueReturning;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
 
 /** The functions that stand for calls of others. */
 final class Shorthands {
-    private static final Map<String, String> FIELDS = Map.of("DAY", "DAY", "DAYOFMONTH", "DAY", "DAYOFWEEK", "DOW", "DAYOFYEAR", "DOY", "UNIX_SECONDS", "EPOCH");
+    private static final Map<String, String> FIELDS =
+            Map.of("DAY", "DAY", "DAYOFMONTH", "DAY", "DAYOFWEEK", "DOW", "DAYOFYEAR", "DOY", "UNIX_SECONDS", "EPOCH");
+
+    /** What the parser fills in for JSON_QUERY. */
+    private static final Set<Object> DEFAULTS =
+            Set.of(SqlJsonQueryWrapperBehavior.WITHOUT_ARRAY, SqlJsonQueryEmptyOrErrorBehavior.NULL);
 
     private final SqlCall call;
     private final SqlParserPos place;
@@ -108,15 +116,22 @@ final class Shorthands {
     }
 
     private SqlNode follow(Function function, int understood) {
-        if (call.getOperandList().stream().skip(understood).anyMatch(Objects::nonNull)) {
+        if (call.getOperandList().stream().skip(understood).anyMatch(Shorthands::changesDefault)) {
             throw Refusal.at(place, "ON EMPTY, ON ERROR and WRAPPER are not supported. What is missing is NULL.");
         }
         return of(function, normalize.apply(call.operand(0)), normalize.apply(call.operand(1)));
     }
 
+    private static boolean changesDefault(@Nullable SqlNode clause) {
+        return clause != null && !(clause instanceof SqlLiteral word && DEFAULTS.contains(word.getValue()));
+    }
+
     private List<SqlNode> only(int count) {
         if (call.operandCount() != count) {
-            throw Refusal.at(place, call.getOperator().getName().toUpperCase(Locale.ROOT) + " takes " + count + (count == 1 ? " argument." : " arguments."));
+            throw Refusal.at(
+                    place,
+                    call.getOperator().getName().toUpperCase(Locale.ROOT) + " takes " + count
+                            + (count == 1 ? " argument." : " arguments."));
         }
         return operands(0);
     }

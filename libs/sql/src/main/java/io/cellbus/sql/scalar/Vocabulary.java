@@ -19,7 +19,8 @@ import org.apache.calcite.sql.fun.SqlQuantifyOperator;
 public final class Vocabulary {
     private static final Set<Function> CALLED_BY_THEIR_NAME = Sets.union(
             Sets.union(
-                    EnumSet.range(Function.ABS, Function.REGEXP_REPLACE), EnumSet.range(Function.UNIX_MILLIS, Function.TO_TIMESTAMP)),
+                    EnumSet.range(Function.ABS, Function.REGEXP_REPLACE),
+                    EnumSet.range(Function.UNIX_MILLIS, Function.TO_TIMESTAMP)),
             EnumSet.of(
                     Function.AND,
                     Function.OR,
