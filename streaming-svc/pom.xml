@@ -12,6 +12,10 @@
   <dependencies>
     <dependency>
       <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
       <artifactId>cellbus-platform</artifactId>
     </dependency>
     <dependency>

@@ -108,6 +108,17 @@ public final class PubSubLink {
                         .build());
     }
 
+    /** Moves a hold back to the oldest messages. */
+    public Future<?> rewind(String workspace, String hold) {
+        return pubsub.call(
+                SubscriptionRpcs.SEEK,
+                SeekRequest.newBuilder()
+                        .setWorkspace(workspace)
+                        .setSubscription(hold)
+                        .setOffset(0)
+                        .build());
+    }
+
     public Future<?> dropHold(String workspace, String hold) {
         return Failures.ignoringMissing(pubsub.call(
                 SubscriptionRpcs.DELETE_SUBSCRIPTION,
