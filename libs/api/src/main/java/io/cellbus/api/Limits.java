@@ -58,6 +58,9 @@ public final class Limits {
     /** A partition remembers a silent producer this long, so a batch must not be retried any later. */
     public static final Duration PRODUCER_MEMORY = Duration.ofMinutes(15);
 
+    /** A partition remembers this many durable producers: those that wrote to it last. */
+    public static final int DURABLE_PRODUCERS = 10_000;
+
     private static final long TRANSFER_GRACE_MILLIS = 30_000;
     private static final long SLOWEST_BYTES_PER_MILLI = 256;
 

@@ -15,6 +15,8 @@ import io.cellbus.api.grpc.StreamingRpcs;
 import io.cellbus.api.grpc.SubscriptionRpcs;
 import io.cellbus.api.grpc.TopicMessages;
 import io.cellbus.api.grpc.TopicRpcs;
+import io.cellbus.api.v1.AppendResult;
+import io.cellbus.api.v1.BatchAppend;
 import io.cellbus.api.v1.Binding;
 import io.cellbus.api.v1.DeleteRequest;
 import io.cellbus.api.v1.Exchange;
@@ -37,6 +39,7 @@ import io.cellbus.client.transport.AppendChannel;
 import io.cellbus.client.transport.Connection;
 import io.cellbus.client.transport.Endpoint;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -60,6 +63,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Cellbus implements AutoCloseable {
     private static final Duration CALL_TIMEOUT = Limits.WAIT.plusSeconds(30);
+    /** How long calls that are safe to repeat are repeated. */
+    static final Duration OUTAGE = Duration.ofMinutes(2);
+
     private static final Duration SHUTDOWN = Duration.ofSeconds(2);
 
     private final String workspace;
@@ -102,6 +108,17 @@ public final class Cellbus implements AutoCloseable {
             return CompletableFuture.failedFuture(closedFailure());
         }
         return toJava(connection.call(rpc, inWorkspace(request), CALL_TIMEOUT));
+    }
+
+    /**
+     * Like {@link #call}, for a call that is safe to repeat and waits under 30 s. It is repeated through two minutes of
+     * outage.
+     */
+    public <Q extends Message, R extends Message> CompletableFuture<R> callWithRetries(Rpc<Q, R> rpc, Q request) {
+        if (closed) {
+            return CompletableFuture.failedFuture(closedFailure());
+        }
+        return new RetriedCall<>(connection, rpc, inWorkspace(request), OUTAGE).result();
     }
 
     @SuppressWarnings("unchecked") // A message's builder builds its own type.
@@ -290,6 +307,22 @@ public final class Cellbus implements AutoCloseable {
                 new Publisher(new Sender(connection, appends, named(topic), options).buffer(), publishers);
         publishers.add(publisher);
         return publisher;
+    }
+
+    public DurableAppender durableAppender(String topic) {
+        return new DurableAppender(this, topic);
+    }
+
+    /** Makes one attempt. Any thread may. */
+    CompletableFuture<AppendResult> append(BatchAppend append) {
+        if (closed) {
+            return CompletableFuture.failedFuture(closedFailure());
+        }
+        Promise<AppendResult> result = Promise.promise();
+        connection
+                .context()
+                .runOnContext(now -> appends.append(append.toBuilder()).onComplete(result));
+        return toJava(result.future());
     }
 
     public Publisher exchangePublisher(String exchange) {

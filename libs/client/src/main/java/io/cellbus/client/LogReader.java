@@ -34,7 +34,6 @@ public final class LogReader implements AutoCloseable {
     private static final int POLL_BYTES = 200 * Limits.KIB;
 
     private static final int FETCH_WAIT_SECONDS = 20;
-    private static final Duration OUTAGE = Duration.ofMinutes(2);
 
     private record Fetched(StoredBatch stored, Batch batch) {}
 
@@ -57,7 +56,7 @@ public final class LogReader implements AutoCloseable {
         this.seeksBeginning = seeksBeginning;
         this.position = start.getOffset();
         // The first fetch does not wait, so that the end offset and the incarnation are known at once.
-        this.fetch = new RetriedCall<>(connection, TopicRpcs.FETCH, request.build(), OUTAGE);
+        this.fetch = new RetriedCall<>(connection, TopicRpcs.FETCH, request.build(), Cellbus.OUTAGE);
         request.getWaitBuilder().setSeconds(FETCH_WAIT_SECONDS);
     }
 
@@ -107,7 +106,7 @@ public final class LogReader implements AutoCloseable {
         } finally {
             if (!closed && fetch.result().isDone()) {
                 request.setOffset(Math.max(request.getOffset(), position));
-                fetch = new RetriedCall<>(connection, TopicRpcs.FETCH, request.build(), OUTAGE);
+                fetch = new RetriedCall<>(connection, TopicRpcs.FETCH, request.build(), Cellbus.OUTAGE);
             }
         }
     }

@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What each producer last stored in one partition, which tells a new batch from a retry and from one out of turn. */
@@ -28,7 +29,7 @@ final class Producers {
     /** A sequence that the producer has moved past, and whose offsets are not known. */
     record Passed() implements Standing {}
 
-    /** A worker's batch that is stored. Workers ask for no offsets. */
+    /** A stored batch of a worker or a durable producer. They ask for no offsets. */
     record Done() implements Standing {}
 
     private record Sent(
@@ -48,9 +49,11 @@ final class Producers {
     private final SequencedMap<Long, History> byId = new LinkedHashMap<>();
 
     private final WorkerSequences workers = new WorkerSequences();
+    private final DurableSequences durable = new DurableSequences();
 
-    WorkerSequences workers() {
-        return workers;
+    /** For a worker or a durable producer. It fences a worker's lower epochs, and throws if this is one of them. */
+    boolean hasStored(Producer producer) {
+        return producer.isWorker() ? workers.hasStored(producer) : durable.hasStored(producer);
     }
 
     static CellbusException fenced() {
@@ -62,8 +65,8 @@ final class Producers {
         if (producer.id() == 0) {
             return new Next();
         }
-        if (producer.isWorker()) {
-            return workers.hasStored(producer) ? new Done() : new Next();
+        if (producer.isWorker() || producer.isDurable()) {
+            return hasStored(producer) ? new Done() : new Next();
         }
         History history = byId.get(producer.id());
         if (history == null && byId.size() >= MAX_PRODUCERS) {
@@ -99,6 +102,10 @@ final class Producers {
             workers.record(producer);
             return;
         }
+        if (producer.isDurable()) {
+            durable.record(producer);
+            return;
+        }
         History history = byId.get(producer.id());
         if (history == null || history.epoch != producer.epoch()) {
             history = new History(producer.epoch());
@@ -121,7 +128,14 @@ final class Producers {
     }
 
     List<ProducerEntry> snapshot() {
-        List<ProducerEntry> entries = new ArrayList<>(workers.snapshot().toList());
+        List<ProducerEntry> entries = new ArrayList<>();
+        Stream.concat(workers.latest(), durable.latest())
+                .forEach(last -> entries.add(ProducerEntry.newBuilder()
+                        .setId(last.id())
+                        .setEpoch(last.epoch())
+                        .addSequences(last.sequence())
+                        .addFirstOffsets(0)
+                        .build()));
         byId.forEach((id, history) -> {
             ProducerEntry.Builder entry = ProducerEntry.newBuilder()
                     .setId(id)

@@ -75,7 +75,7 @@ final class Sequencer {
 
     /** Throws if the worker has been fenced, and else fences its lower epochs. */
     boolean hasStored(Producer worker) {
-        return producers.workers().hasStored(worker);
+        return producers.hasStored(worker);
     }
 
     private Decision assign(Request request) {

@@ -1,7 +1,6 @@
 package io.cellbus.pubsub.log;
 
 import io.cellbus.api.batch.Producer;
-import io.cellbus.api.stored.ProducerEntry;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,13 +30,7 @@ final class WorkerSequences {
         latest.put(batch.id(), batch);
     }
 
-    Stream<ProducerEntry> snapshot() {
-        return latest.values().stream()
-                .map(worker -> ProducerEntry.newBuilder()
-                        .setId(worker.id())
-                        .setEpoch(worker.epoch())
-                        .addSequences(worker.sequence())
-                        .addFirstOffsets(0)
-                        .build());
+    Stream<Producer> latest() {
+        return latest.values().stream();
     }
 }

@@ -71,6 +71,10 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
         boolean isFromWorker() {
             return batches.getFirst().producer().isWorker() && !caller.replica();
         }
+
+        boolean isFromDurableProducer() {
+            return batches.getFirst().producer().isDurable() && !caller.replica();
+        }
     }
 
     private final Catalog catalog;
@@ -116,7 +120,12 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
                     List<Batch> batches = parse(caller, append);
                     return catalog.withTopic(workspace, append.getTopic(), append.getPartitionCount(), topic -> {
                         Sent sent = new Sent(caller, topic, append, batches, request, queued);
-                        return sent.isFromWorker() ? acceptFromWorker(sent) : accept(sent, check(sent));
+                        if (sent.isFromWorker()) {
+                            return acceptFromWorker(sent);
+                        }
+                        return sent.isFromDurableProducer()
+                                ? reviewed(sent, accept(sent, check(sent)))
+                                : accept(sent, check(sent));
                     });
                 })
                 .onComplete(outcome -> {
@@ -140,6 +149,11 @@ final class AppendStream implements Endpoint.Handler<AppendRequest, Void> {
             sent.queued().tryComplete();
             stored = refusals.withSchemaFaults(sent.topic(), batch, refusal);
         }
+        return reviewed(sent, stored);
+    }
+
+    private Future<AppendResult> reviewed(Sent sent, Future<AppendResult> stored) {
+        Batch batch = sent.batches().getFirst();
         return stored.recover(
                 failure -> refusals.review(sent.topic(), sent.append().getPartition(), batch, failure));
     }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -131,12 +132,12 @@ class SequencerTest {
     }
 
     @Property(tries = 200, seed = "3")
-    void aWorkersBatchIsStoredOnceHoweverLateItIsRepeated(@ForAll long seed) {
+    void aWorkersOrDurableBatchIsStoredOnceHoweverLateItIsRepeated(@ForAll long seed, @ForAll boolean durable) {
         Random random = new Random(seed);
         Partition subject = new Partition(Limits.MIB);
         List<Long> sent = new ArrayList<>(List.of(0L));
         int epoch = 0;
-        subject.append(new Producer(-1, epoch, 0), 0, List.of(Message.text("0")));
+        subject.append(durable ? Producer.durable(1, 0) : new Producer(-1, epoch, 0), 0, List.of(Message.text("0")));
         for (int step = 0; step < 60; step++) {
             switch (random.nextInt(5)) {
                 case 0 -> subject.offload();
@@ -146,12 +147,28 @@ class SequencerTest {
                 default -> sent.add(sent.getLast() + 1 + random.nextInt(1000));
             }
             for (long sequence : List.of(sent.getLast(), sent.get(random.nextInt(sent.size())))) {
-                subject.append(new Producer(-1, epoch, sequence), sequence, List.of(Message.text("" + sequence)));
+                Producer producer = durable ? Producer.durable(1, sequence) : new Producer(-1, epoch, sequence);
+                subject.append(producer, sequence, List.of(Message.text("" + sequence)));
             }
         }
         assertThat(subject.log)
                 .extracting(message -> Long.parseLong(message.payloadText()))
                 .isEqualTo(sent);
+    }
+
+    @Test
+    void onlyTheLongestSilentDurableProducerIsForgotten() {
+        List<Message> one = List.of(Message.text("x"));
+        for (long id = 1; id <= Limits.DURABLE_PRODUCERS; id++) {
+            partition.append(Producer.durable(id, 0), 0, one);
+        }
+        partition.append(Producer.durable(1, 1), 0, one);
+        partition.offload();
+        partition.restart();
+        partition.append(Producer.durable(Long.MAX_VALUE, 0), 0, one);
+
+        assertThat(LongStream.of(1, 2, 3).filter(id -> partition.sequencer.hasStored(Producer.durable(id, 0))))
+                .containsExactly(1L, 3L);
     }
 
     @Test
