@@ -13,6 +13,7 @@
     <module>libs/client</module>
     <module>libs/engine</module>
     <module>libs/expr</module>
+    <module>libs/flink</module>
     <module>libs/fluxdb</module>
     <module>libs/platform</module>
     <module>libs/sql</module>
@@ -26,6 +27,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <flink.version>2.3.0</flink.version>
     <quarkus.version>3.33.2</quarkus.version>
     <!-- Tests with this tag need a server that scripts/test does not bring; -Pservers runs them. -->
     <excluded.test.tags>servers</excluded.test.tags>
@@ -211,6 +213,9 @@
   <profiles>
     <profile>
       <id>servers</id>
+      <modules>
+        <module>libs/flink/runtime</module>
+      </modules>
       <properties>
         <excluded.test.tags/>
       </properties>
@@ -220,6 +225,7 @@
       <modules>
         <module>bench</module>
         <module>bench/kafka</module>
+        <module>libs/flink/runtime</module>
       </modules>
     </profile>
     <profile>

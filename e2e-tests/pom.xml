@@ -73,6 +73,13 @@
       <artifactId>amqp-client</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile FlinkServer. Flink itself runs in a JVM of its own. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -102,4 +109,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>servers</id>
+      <!-- They add nothing to the class path, but are packaged first. -->
+      <dependencies>
+        <dependency>
+          <groupId>io.cellbus</groupId>
+          <artifactId>cellbus-flink</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.cellbus</groupId>
+          <artifactId>cellbus-flink-runtime</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
