@@ -29,8 +29,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <flink.version>2.3.0</flink.version>
     <quarkus.version>3.33.2</quarkus.version>
-    <!-- Tests with this tag need a server that scripts/test does not bring; -Pservers runs them. -->
-    <excluded.test.tags>servers</excluded.test.tags>
+    <!-- These need a server that scripts/test does not bring, or restart processes for a long time; -Pservers runs them. -->
+    <excluded.test.tags>servers,slow</excluded.test.tags>
     <argLine/>
     <lint.strict>true</lint.strict>
     <errorprone.common>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.common>

@@ -32,10 +32,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two replicas on one database. The first touches the topic and subscription first, and so owns them. */
+@Tag("slow")
 class ReplicasTest {
     private static final Map<String, String> SHORT_LEASE = Map.of("CELLBUS_LEASE_TIME", "4s");
 

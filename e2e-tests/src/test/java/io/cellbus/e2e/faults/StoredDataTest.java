@@ -38,10 +38,12 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a replica makes of its stores after a restart, when they are whole and when they are not. */
+@Tag("slow")
 class StoredDataTest {
     @AutoClose
     static Deployment deployment;

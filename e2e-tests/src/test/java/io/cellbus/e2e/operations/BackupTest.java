@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A backup that is taken under load restores to a cell with all that had been confirmed. */
+@Tag("slow")
 class BackupTest {
     private static final Map<String, String> SECRET = Map.of("value", "correct horse battery staple");
 

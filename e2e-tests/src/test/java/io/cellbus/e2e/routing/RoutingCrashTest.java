@@ -21,10 +21,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** pubsub-svc and two replicas of routing-svc, each a process of its own, are killed while messages flow. */
+@Tag("slow")
 class RoutingCrashTest {
     private static final int TARGETS = 5;
     private static final Map<String, String> SHORT_LEASE = Map.of("CELLBUS_LEASE_TIME", "2s");

@@ -17,9 +17,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Kills the service at each step of offloading, compacting, cooling and collecting. */
+@Tag("slow")
 class KilledUpkeepTest extends HurriedTest {
     private static final int KEYS = 20;
 

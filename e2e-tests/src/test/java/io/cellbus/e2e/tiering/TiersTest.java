@@ -31,9 +31,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Readers cannot tell the tiers apart. */
+@Tag("slow")
 class TiersTest extends HurriedTest {
 
     @Test
