@@ -2,14 +2,14 @@ package io.cellbus.expr.json;
 
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Kind;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a tree's fields from valid JSON in one pass, which ends as soon as all are found. For one thread. */
 public final class FieldScanner {
     /** Stands for the end of a value that was not read to its end. */
     private static final int UNKNOWN = -1;
 
-    /** The longest escape that gives one byte. */
-    private static final int ESCAPE_BYTES = 6;
+    
 
     private final PathNode root;
     private final Column[] columns;
@@ -17,6 +17,7 @@ public final class FieldScanner {
     /** For each node, the visit of its object in which it last matched, plus how well. */
     private final long[] matches;
 
+    private final @Nullable MemberName[] firstNames;
     private long visits;
     private int limit;
     private int row;
@@ -26,6 +27,7 @@ public final class FieldScanner {
         this.root = tree.root();
         this.columns = columns;
         this.matches = new long[tree.nodes()];
+        this.firstNames = new MemberName[tree.nodes()];
     }
 
     /** Sets a row of every column, to values that {@link JsonValues#settle} completes. */
@@ -66,39 +68,34 @@ public final class FieldScanner {
         long visit = visits;
         int waiting = node.members.length;
         int at = JsonBytes.skipSpace(array, start + 1);
-        while (array[at] == '"') {
-            byte[] name = array;
-            int nameStart = at + 1;
-            int quote = JsonBytes.quoteOrEscape(array, nameStart);
-            int length = quote - nameStart;
-            if (array[quote] != '"') {
-                quote = JsonBytes.closingQuote(array, quote);
-                length = -1;
-                if ((quote - nameStart) / ESCAPE_BYTES <= node.longestName) {
-                    name = new byte[quote - nameStart];
-                    length = JsonEscapes.unescape(array, nameStart, quote, name, 0);
-                    nameStart = 0;
+        for (MemberName name = firstName(node); array[at] == '"'; name = name.next()) {
+            int value = JsonBytes.skipSpace(array, name.read(array, at));
+            int end = UNKNOWN;
+            for (int i = name.firstMatch; i < name.matchesEnd; i++) {
+                PathNode member = node.members[i];
+                int match = name.matches[i];
+                if (match != PathNode.DIFFERENT && isBestYet(member, visit, match)) {
+                    waiting -= match == PathNode.SAME ? 1 : 0;
+                    end = member.isLeaf()
+                            ? JsonValues.read(array, value, limit, columns[member.field], row)
+                            : read(member, array, value, needsEnd || waiting > 0);
                 }
             }
-            int value = JsonBytes.skipSpace(array, JsonBytes.skipSpace(array, quote + 1) + 1);
-            int end = UNKNOWN;
-            if ((node.nameLengths >>> length & 1) != 0) {
-                for (PathNode member : node.members) {
-                    int match = member.name.length == length ? member.match(name, nameStart) : PathNode.DIFFERENT;
-                    if (match != PathNode.DIFFERENT && isBestYet(member, visit, match)) {
-                        waiting -= match == PathNode.SAME ? 1 : 0;
-                        end = member.isLeaf()
-                                ? JsonValues.read(array, value, limit, columns[member.field], row)
-                                : read(member, array, value, needsEnd || waiting > 0);
-                    }
-                }
-                if (waiting == 0) {
-                    return needsEnd ? JsonBytes.skipRest(array, end == UNKNOWN ? value : end) : UNKNOWN;
-                }
+            if (waiting == 0) {
+                return needsEnd ? JsonBytes.skipRest(array, end == UNKNOWN ? value : end) : UNKNOWN;
             }
             at = JsonBytes.skipComma(array, end == UNKNOWN ? JsonBytes.skipValue(array, value) : end);
         }
         return at + 1;
+    }
+
+    private MemberName firstName(PathNode node) {
+        MemberName name = firstNames[node.id];
+        if (name == null) {
+            name = new MemberName(node, 0);
+            firstNames[node.id] = name;
+        }
+        return name;
     }
 
     /** If so, drops what a worse match has read. */
