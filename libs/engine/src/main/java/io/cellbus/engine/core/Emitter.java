@@ -5,19 +5,26 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers an operator's output a row at a time, and passes it on in batches. For one thread. */
+/**
+ * Gathers an operator's output a row at a time, and passes it on in batches. It has room for few rows between flushes,
+ * so that an idle query is small. For one thread.
+ */
 public final class Emitter {
+    private static final int RESTING_ROWS = 8;
     private final Column[] columns;
     private final Consumer<RowBatch> output;
     private final Budget budget;
-    private final long[] causes = new long[RowBatch.CAPACITY];
-    private final boolean[] retractions = new boolean[RowBatch.CAPACITY];
+    private long[] causes = new long[RESTING_ROWS];
+    private boolean[] retractions = new boolean[RESTING_ROWS];
     private @Nullable Arrival arrival;
     private boolean anyRetraction;
     private int count;
 
+    /** The size of the last batch, which the next is likely to have too. */
+    private int expectedRows;
+
     public Emitter(int width, Wiring wiring) {
-        this.columns = newColumns(width, RowBatch.CAPACITY);
+        this.columns = newColumns(width, RESTING_ROWS);
         this.output = wiring.output();
         this.budget = wiring.budget();
     }
@@ -39,13 +46,29 @@ public final class Emitter {
 
     /** Returns the new row, in which the caller must set every column. */
     public int add(long cause, boolean retraction) {
-        if (count == RowBatch.CAPACITY) {
-            send();
+        if (count == causes.length) {
+            makeRoom();
         }
         causes[count] = cause;
         retractions[count] = retraction;
         anyRetraction |= retraction;
         return count++;
+    }
+
+    private void makeRoom() {
+        if (count == RowBatch.CAPACITY) {
+            send();
+        } else {
+            resize(Math.min(RowBatch.CAPACITY, Math.max(4 * count, expectedRows)));
+        }
+    }
+
+    private void resize(int capacity) {
+        for (Column column : columns) {
+            column.resize(capacity);
+        }
+        causes = Arrays.copyOf(causes, capacity);
+        retractions = Arrays.copyOf(retractions, capacity);
     }
 
     /** Adds a row that starts with another's columns. */
@@ -63,6 +86,9 @@ public final class Emitter {
             send();
         }
         arrival = null;
+        if (causes.length > RESTING_ROWS) {
+            resize(RESTING_ROWS);
+        }
     }
 
     private void send() {
@@ -72,6 +98,7 @@ public final class Emitter {
         for (Column column : columns) {
             column.forget(count);
         }
+        expectedRows = count;
         count = 0;
         anyRetraction = false;
     }

@@ -21,32 +21,29 @@ public final class Latest implements Operator, StateMap.Codec<byte[]> {
 
     private final int[] key;
     private final int tombstone;
-    private final int width;
+    
     private final Wiring wiring;
     private final StateMap<byte[]> rows;
     private final RowCodec codec = new RowCodec();
-    private @Nullable Emitter emitter;
+    private final Emitter out;
 
     public Latest(PlanNode node, Wiring wiring) {
         this.key = new int[] {node.getLatest().getKey()};
         this.tombstone = node.getLatest().getTombstone();
-        this.width = node.getTypesCount();
+        this.out = new Emitter(node.getTypesCount(), wiring);
         this.wiring = wiring;
         this.rows = new StateMap<>(wiring, this);
     }
 
     @Override
     public void accept(int input, RowBatch batch) {
-        if (emitter == null) {
-            emitter = new Emitter(width, wiring);
-        }
         for (int i = 0; i < batch.count(); i++) {
-            replace(batch.columns(), batch.rows()[i], batch.causes()[batch.rows()[i]], emitter);
+            replace(batch.columns(), batch.rows()[i], batch.causes()[batch.rows()[i]]);
         }
-        emitter.flush();
+        out.flush();
     }
 
-    private void replace(Column[] columns, int row, long cause, Emitter out) {
+    private void replace(Column[] columns, int row, long cause) {
         byte[] after = columns[tombstone].isTrue(row) ? null : codec.row(columns, row).toBytes();
         int slot = rows.find(codec.key(columns, key, row));
         byte[] before = slot == KeyTable.ABSENT ? null : rows.get(slot);

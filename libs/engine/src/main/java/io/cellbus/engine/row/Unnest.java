@@ -10,27 +10,24 @@ import io.cellbus.expr.json.JsonBytes;
 import io.cellbus.expr.json.JsonValues;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Kind;
-import org.jspecify.annotations.Nullable;
 
 /** Gives a row for each element of an array. Another value has no elements, and counts as a failure. */
 public final class Unnest implements Operator {
     private final UnnestNode node;
     private final int width;
     private final Wiring wiring;
-    private @Nullable Emitter emitter;
+    private final Emitter out;
 
     public Unnest(PlanNode node, Wiring wiring) {
         this.node = node.getUnnest();
         this.width = node.getTypesCount();
         this.wiring = wiring;
+        this.out = new Emitter(width, wiring);
     }
 
     @Override
     public void accept(int input, RowBatch batch) {
-        if (emitter == null) {
-            emitter = new Emitter(width, wiring);
-        }
-        Emitter out = emitter;
+        
         out.passOn(batch.arrival());
         Column arrays = batch.columns()[node.getArray()];
         for (int i = 0; i < batch.count(); i++) {
@@ -39,7 +36,7 @@ public final class Unnest implements Operator {
             if (!isArray && !arrays.isNull(row) && !batch.retracts(row)) {
                 wiring.faults().addFailure();
             }
-            boolean any = isArray && giveElements(batch, row, arrays, out);
+            boolean any = isArray && giveElements(batch, row, arrays);
             if (!any && node.getOuter()) {
                 int at = out.add(batch.causes()[row], batch.retracts(row), batch.columns(), row);
                 for (int column = batch.columns().length; column < width; column++) {
@@ -50,7 +47,7 @@ public final class Unnest implements Operator {
         out.flush();
     }
 
-    private boolean giveElements(RowBatch batch, int row, Column arrays, Emitter out) {
+    private boolean giveElements(RowBatch batch, int row, Column arrays) {
         byte[] json = arrays.array(row);
         Column elements = out.columns()[batch.columns().length];
         int position = 0;

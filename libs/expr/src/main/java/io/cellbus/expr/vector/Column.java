@@ -13,10 +13,10 @@ public final class Column {
     /** Of an EXACT value. */
     public static final int MAX_SCALE = 18;
 
-    private final byte[] kinds;
-    private final byte[] scales;
-    private final long[] longs;
-    private final Object[] objects;
+    private byte[] kinds;
+    private byte[] scales;
+    private long[] longs;
+    private Object[] objects;
 
     /** 0 makes every row read the first. */
     private final int rowMask;
@@ -33,6 +33,14 @@ public final class Column {
         this.longs = new long[capacity];
         this.objects = new Object[capacity];
         this.rowMask = rowMask;
+    }
+
+    /** Keeps the rows that still fit. */
+    public void resize(int capacity) {
+        kinds = Arrays.copyOf(kinds, capacity);
+        scales = Arrays.copyOf(scales, capacity);
+        longs = Arrays.copyOf(longs, capacity);
+        objects = Arrays.copyOf(objects, capacity);
     }
 
     /** Has in every row what is set in row 0. */
