@@ -9,6 +9,7 @@ public final class Faults {
     private long wrongType;
     private long failed;
     private long rows;
+    private boolean @Nullable [] excused;
 
     /** A field was needed of a payload that is not JSON. */
     public long notJson() {
@@ -36,6 +37,11 @@ public final class Faults {
         return rows;
     }
 
+    /** Leaves the marked rows of the next evaluations uncounted, until it is given null. */
+    public void excuse(boolean @Nullable [] marked) {
+        excused = marked;
+    }
+
     public void clear() {
         rows = 0;
         notJson = 0;
@@ -45,7 +51,8 @@ public final class Faults {
 
     void add(byte @Nullable [] marks) {
         if (marks != null) {
-            for (byte mark : marks) {
+            for (int row = 0; row < marks.length; row++) {
+                int mark = excused != null && excused[row] ? 0 : marks[row];
                 rows += Integer.signum(mark);
                 notJson += Integer.signum(mark & Fault.NOT_JSON.bit());
                 wrongType += Integer.signum(mark & Fault.WRONG_TYPE.bit());

@@ -42,6 +42,11 @@ public abstract sealed class Rows implements Source permits MessageRows, ColumnR
         return (int) Math.min(bytes, Limits.BATCH_BYTES);
     }
 
+    /** The most memory that the text of all results so far can keep in use. */
+    public final long computedBytes() {
+        return frame.allocatedTextBytes();
+    }
+
     /** Ends each evaluation. */
     void finish(Faults faults) {
         faults.add(frame.finish());

@@ -23,14 +23,19 @@ import org.jspecify.annotations.Nullable;
  * meanwhile. Where chunks end, and so all output, depends on the input alone. For the dataflow's thread.
  */
 public final class Feed implements AutoCloseable {
+    /** Work ahead is held outside any budget, so it is bounded in what it makes, in jobs and in what it reads. */
+    static final int PREPARED_BYTES = 16 * Limits.MIB;
+
     private static final int JOBS_AHEAD = 6;
     private static final int BYTES_AHEAD = 8 * Limits.MIB;
 
     /** A job takes batches until it has a chunk's messages or these bytes. */
     private static final int JOB_BYTES = 256 * Limits.KIB;
 
-    /** A job leaves the rest of a large batch to another. */
+    /** After so many chunks, or chunks that take so much, a job leaves the rest of its batches to another. */
     private static final int JOB_CHUNKS = 16;
+
+    private static final int JOB_PREPARED_BYTES = 4 * Limits.MIB;
 
     private record Job(Spans spans, FutureTask<Deque<Inlet.Prepared>> task) {}
 
@@ -78,7 +83,9 @@ public final class Feed implements AutoCloseable {
             planAhead();
             Job first = jobs.removeFirst();
             ready = finish(first.task());
-            if (ready.size() == JOB_CHUNKS && first.spans().messages() > 0) {
+            inlet.lastJobBytes = 0;
+            ready.forEach(chunk -> inlet.lastJobBytes += chunk.bytes());
+            if (first.spans().hasMore()) {
                 jobs.addFirst(jobOf(first.spans(), true));
             }
         }
@@ -93,7 +100,8 @@ public final class Feed implements AutoCloseable {
         for (Job job : jobs) {
             bytes += job.spans().bytes();
         }
-        while (batches.hasNext() && jobs.size() < JOBS_AHEAD && bytes < BYTES_AHEAD) {
+        int jobsAhead = Math.clamp(PREPARED_BYTES / Math.max(1, inlet.lastJobBytes), 1, JOBS_AHEAD);
+        while (batches.hasNext() && jobs.size() < jobsAhead && bytes < BYTES_AHEAD) {
             Spans spans = new Spans(range.partition(), range.from(), range.until(), range.chunkMessages());
             while (batches.hasNext() && spans.messages() < range.chunkMessages() && spans.bytes() < JOB_BYTES) {
                 spans.add(batches.next());
@@ -117,8 +125,13 @@ public final class Feed implements AutoCloseable {
 
     private Deque<Inlet.Prepared> prepare(Spans spans) {
         Deque<Inlet.Prepared> chunks = new ArrayDeque<>();
-        for (Span span; chunks.size() < JOB_CHUNKS && (span = spans.next()) != null; ) {
-            chunks.add(inlet.prepare(span));
+        long bytes = 0;
+        while (spans.hasMore() && chunks.size() < JOB_CHUNKS && bytes < JOB_PREPARED_BYTES) {
+            Span span = spans.next();
+            if (span != null) {
+                chunks.add(inlet.prepare(span));
+                bytes += chunks.getLast().bytes();
+            }
         }
         return chunks;
     }

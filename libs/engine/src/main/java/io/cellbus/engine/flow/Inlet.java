@@ -11,14 +11,20 @@ import io.cellbus.engine.source.Decoder;
 import io.cellbus.engine.source.Span;
 import io.cellbus.engine.source.Watermarks;
 import io.cellbus.expr.Faults;
+import io.cellbus.expr.vector.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A source, and the work on its messages that keeps no state, which any thread may do ahead of its turn. */
 final class Inlet {
-    /** A chunk, what the stateless nodes made of it, and in how many rows they failed. */
-    record Prepared(Chunk chunk, RowBatch rows, SpelledRows spelled, long failed) {}
+    /**
+     * A chunk, and what the stateless nodes made of it.
+     *
+     * @param bytes about how much memory it takes, besides its messages
+     */
+    record Prepared(Chunk chunk, RowBatch rows, SpelledRows spelled, long failed, long bytes) {}
 
     final StreamSource source;
     final Node scan;
@@ -26,6 +32,9 @@ final class Inlet {
 
     /** Something waits for its watermark. */
     final boolean timed;
+
+    /** What the chunks of a feed's last job took, from which the next feeds tell how far to work ahead. */
+    long lastJobBytes = Feed.PREPARED_BYTES / 2;
 
     private final Decoder decoder;
     private final RowFormat format;
@@ -58,10 +67,13 @@ final class Inlet {
         Chunk chunk = decoder.decode(span);
         RowBatch rows = chunk.rows();
         Faults faults = new Faults();
+        LongAdder bytes = new LongAdder();
+        bytes.add((long) Column.BYTES_PER_ROW * span.size() * rows.columns().length);
         for (Calc calc : calcs) {
-            rows = calc.apply(rows, faults);
+            rows = calc.apply(rows, faults, bytes::add);
         }
-        return new Prepared(chunk, rows, appends == null ? SpelledRows.NONE : format.spell(rows), faults.rows());
+        SpelledRows spelled = appends == null ? SpelledRows.NONE : format.spell(rows);
+        return new Prepared(chunk, rows, spelled, faults.rows(), bytes.sum() + spelled.json().length);
     }
 
     /** Passes its rows on, and then moves the watermark. */

@@ -14,6 +14,7 @@ import io.cellbus.expr.vector.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Filters, then projects. It keeps nothing between batches, so any thread may use it. */
@@ -42,15 +43,22 @@ public final class Calc {
     public static Operator of(PlanNode node, Wiring wiring) {
         Calc calc = new Calc(node.getCalc());
         return (input, batch) -> {
-            RowBatch result = calc.apply(batch, wiring.faults());
+            // What failed in a retraction was counted when the row came.
+            wiring.faults().excuse(batch.retractions());
+            RowBatch result = calc.apply(batch, wiring.faults(), bytes -> {});
+            wiring.faults().excuse(null);
             if (result.count() > 0) {
                 wiring.output().accept(result);
             }
         };
     }
 
-    /** The result shares the batch's arrays. */
-    public RowBatch apply(RowBatch batch, Faults faults) {
+    /**
+     * The result shares the batch's arrays.
+     *
+     * @param allocated is told about how much memory it takes besides
+     */
+    public RowBatch apply(RowBatch batch, Faults faults, LongConsumer allocated) {
         int[] rows = batch.rows();
         int count = batch.count();
         if (count == 0) {
@@ -76,6 +84,7 @@ public final class Calc {
             }
             if (computed != null && count > 0) {
                 computed.evaluate(inputs, rows, count, results, faults);
+                allocated.accept(inputs.computedBytes() + (long) Column.BYTES_PER_ROW * size * results.size());
             }
         }
         return new RowBatch(columns, rows, count, batch.causes(), batch.retractions(), batch.arrival());

@@ -46,10 +46,14 @@ public final class Spans {
         return bytes;
     }
 
-    /** Null at the end. */
+    public boolean hasMore() {
+        return messages > 0 && !batches.isEmpty();
+    }
+
+    /** Null if none of the remaining messages is in range. */
     public @Nullable Span next() {
         Span span = null;
-        while (messages > 0 && !batches.isEmpty()) {
+        while (hasMore()) {
             Stored stored = batches.getFirst();
             RecordReader record = reader == null ? stored.batch().reader() : reader;
             reader = record;

@@ -32,6 +32,16 @@ class RowOperatorsTest {
     }
 
     @Test
+    void aFailureIsNotCountedAgainWhenItsRowIsRetracted() {
+        Plans plans = Plans.table(field("n", Term.Type.INTEGER));
+        Driver driver = plans.calc(null, call(Term.Function.DIVIDE, plans.column(2), plans.column(2))).drive();
+
+        driver.send("s", 0, 0, List.of(Message.json("{\"n\":0}").withKey("k"), Message.tombstone("k")));
+
+        assertThat(driver.flow().counters()).isEqualTo(new Counters(2, 2, 0, 0, 0, 1, 0));
+    }
+
+    @Test
     void unnestGivesElementsInOrder() {
         Plans plans = Plans.scan(field("xs", Term.Type.JSON));
         plans.then(plans.alike()

@@ -13,6 +13,9 @@ public final class Column {
     /** Of an EXACT value. */
     public static final int MAX_SCALE = 18;
 
+    /** Besides what its text and long decimals take. */
+    public static final int BYTES_PER_ROW = 14;
+
     private byte[] kinds;
     private byte[] scales;
     private long[] longs;

@@ -116,6 +116,10 @@ public final class Frame {
         spend(row, length);
     }
 
+    public long allocatedTextBytes() {
+        return builder.allocatedBytes();
+    }
+
     public long stepsLeft(int row) {
         return ExpressionLimits.steps(source.bytesOf(row)) - spentSteps[row];
     }

@@ -11,6 +11,7 @@ public final class TextBuilder {
     private int start;
     private int end;
     private long limit;
+    private long allocatedBytes;
 
     TextBuilder(int chunkBytes) {
         this.chunkBytes = chunkBytes;
@@ -31,6 +32,7 @@ public final class TextBuilder {
             byte[] larger = new byte[(int) Math.max(chunkBytes, Math.min(limit, Math.max(bytes, length) + length))];
             System.arraycopy(chunk, start, larger, 0, length);
             chunk = larger;
+            allocatedBytes += larger.length;
             start = 0;
             end = length;
         }
@@ -68,6 +70,10 @@ public final class TextBuilder {
         int length = end - start;
         start = end;
         return length;
+    }
+
+    long allocatedBytes() {
+        return allocatedBytes;
     }
 
     void dropLargeChunk() {
