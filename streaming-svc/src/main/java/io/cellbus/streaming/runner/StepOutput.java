@@ -1,6 +1,7 @@
 package io.cellbus.streaming.runner;
 
 import io.cellbus.api.Limits;
+import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.batch.Region;
@@ -92,8 +93,7 @@ final class StepOutput implements Output {
         return parcels;
     }
 
-    private static void add(String topic, List<BatchOutput.Part> parts, List<Outbox.Parcel> parcels) {
-        parts.forEach(part ->
-                parcels.add(new Outbox.Parcel(topic, part.records().build(Codec.NONE, Producer.NONE))));
+    private static void add(String topic, List<BatchBuilder> parts, List<Outbox.Parcel> parcels) {
+        parts.forEach(part -> parcels.add(new Outbox.Parcel(topic, part.build(Codec.NONE, Producer.NONE))));
     }
 }

@@ -40,7 +40,10 @@ public final class Chunk implements Arrival {
     }
 
     void rejectAsUndecodable(int row, String reason) {
-        refuse(row, Rejection.Kind.UNDECODABLE, reason);
+        // Nothing of a tombstone is used but its key.
+        if (!span.messages.isTombstone(row)) {
+            refuse(row, Rejection.Kind.UNDECODABLE, reason);
+        }
     }
 
     private void refuse(int row, Rejection.Kind kind, String reason) {

@@ -79,8 +79,12 @@ class DecodingTest {
 
     @Test
     void anUndecodableMessageIsSetAsideWholeAndTheQueryGoesOn() {
-        Message bad = Message.json("{\"n\":\"x\",\"m\":{\"k\":\"y\"}}").withKey("k").withHeader("h", "v").withId("id");
-        Driver driver = Plans.scan(field("n", Term.Type.INTEGER), field("m.k", Term.Type.INTEGER)).drive();
+        Message bad = Message.json("{\"n\":\"x\",\"m\":{\"k\":\"y\"}}")
+                .withKey("k")
+                .withHeader("h", "v")
+                .withId("id");
+        Driver driver = Plans.scan(field("n", Term.Type.INTEGER), field("m.k", Term.Type.INTEGER))
+                .drive();
 
         driver.send("s", 2, 0, List.of(Message.json("{\"n\":1}"), bad, Message.text("n=2"), Message.json("{\"m\":4}")));
         driver.send("s", "{\"m\":{\"k\":5},\"unread\":[]}");
@@ -116,7 +120,8 @@ class DecodingTest {
 
     @Test
     void oneFieldGivesColumnsOfSeveralTypes() {
-        Driver driver = Plans.scan(field("t", Term.Type.INTEGER), field("t", Term.Type.TIMESTAMP), field("t", Term.Type.TEXT))
+        Driver driver = Plans.scan(
+                        field("t", Term.Type.INTEGER), field("t", Term.Type.TIMESTAMP), field("t", Term.Type.TEXT))
                 .drive();
 
         assertThat(driver.send("s", "{\"t\":1000}").take())
@@ -149,13 +154,21 @@ class DecodingTest {
                         metadata(SourceColumn.Metadata.KEY_BYTES, Term.Type.TEXT),
                         retries)
                 .drive();
-        Message full = Message.text("").withHeader("retries", "3").withHeader("q\"", "").withKey("k");
+        Message full = Message.text("")
+                .withHeader("retries", "3")
+                .withHeader("q\"", "")
+                .withKey("k");
 
-        driver.send("s", 1, 2000, List.of(Message.text("x"), full));
+        driver.send(
+                "s",
+                1,
+                2000,
+                List.of(Message.text("x"), full, Message.tombstone("k").withHeader("retries", "x")));
 
         assertThat(driver.take()).containsExactly("""
                 {"a":1,"b":0,"c":"1970-01-01T00:00:02Z","d":{},"e":null,"f":null}""", """
                 {"a":1,"b":1,"c":"1970-01-01T00:00:02Z","d":{"retries":"3","q\\"":""},"e":"k","f":3}""");
+        assertThat(driver.rejections()).isEmpty();
     }
 
     @Test
@@ -170,7 +183,8 @@ class DecodingTest {
                 .setFirstOffset(10)
                 .setData(gapped.build(Codec.NONE, Producer.NONE).bytes().toByteString())
                 .build();
-        Driver driver = Plans.scan(metadata(SourceColumn.Metadata.OFFSET, Term.Type.INTEGER)).drive();
+        Driver driver = Plans.scan(metadata(SourceColumn.Metadata.OFFSET, Term.Type.INTEGER))
+                .drive();
 
         List<Long> positions = new ArrayList<>();
         try (Feed feed = driver.flow().feed(0, 0, List.of(stored), 11, 22, 2)) {
