@@ -43,7 +43,8 @@ class JsonWriterTest {
     void doublesAreAsACastSpellsThem(@ForAll int unscaled, @ForAll @IntRange(max = 9) int scale) {
         double value = BigDecimal.valueOf(unscaled, scale).doubleValue();
 
-        assertThat(written(Term.Type.DOUBLE, column -> column.setDouble(0, value))).isEqualTo(Double.toString(value));
+        assertThat(written(Term.Type.DOUBLE, column -> column.setDouble(0, value)))
+                .isEqualTo(Double.toString(value));
     }
 
     @Property(tries = 300, seed = "1")
@@ -76,7 +77,8 @@ class JsonWriterTest {
     void intervalsAreIso8601() {
         assertThat(written(Term.Type.INTERVAL, column -> column.setLong(0, -90 * Times.MINUTE - 500_000)))
                 .isEqualTo("\"-PT1H30M0.5S\"");
-        assertThat(LongStream.of(0, 12, 14, -1).mapToObj(n -> written(Term.Type.MONTHS, column -> column.setLong(0, n))))
+        assertThat(LongStream.of(0, 12, 14, -1)
+                        .mapToObj(n -> written(Term.Type.MONTHS, column -> column.setLong(0, n))))
                 .containsExactly("\"P0M\"", "\"P1Y\"", "\"P1Y2M\"", "\"-P1M\"");
     }
 }

@@ -58,7 +58,8 @@ public final class Dataflow {
         this.helpers = helpers;
         this.checkpointed = checkpointed;
         RowFormat format = new RowFormat(plan);
-        Sink sink = Sink.of(plan, format, output, new Wiring(List.of(), rows -> {}, budget, tally.faults, checkpointed));
+        Sink sink =
+                Sink.of(plan, format, output, new Wiring(List.of(), rows -> {}, budget, tally.faults, checkpointed));
         this.graph = new Graph(plan, sink, budget, tally.faults, checkpointed);
         for (StreamSource source : plan.getSourcesList()) {
             inlets.add(new Inlet(source, plan.getBounded(), graph.scanOf(inlets.size()), format));

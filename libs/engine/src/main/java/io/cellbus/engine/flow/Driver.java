@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** Runs a plan on messages in memory, for the tests of the engine and of the planner. For one thread. */
 public final class Driver {
     /** So late that no event time is ahead of it. */
-    private static final long PUBLISH_MILLIS = Instant.parse("2100-01-01T00:00:00Z").toEpochMilli();
+    private static final long PUBLISH_MILLIS =
+            Instant.parse("2100-01-01T00:00:00Z").toEpochMilli();
 
     private final Plan plan;
     private final Budget budget;
@@ -83,7 +84,8 @@ public final class Driver {
     }
 
     public Driver send(String stream, String... json) {
-        return send(stream, 0, PUBLISH_MILLIS, Stream.of(json).map(Message::json).toList());
+        return send(
+                stream, 0, PUBLISH_MILLIS, Stream.of(json).map(Message::json).toList());
     }
 
     /** Sends one batch. A stream that the plan does not read takes it to no effect. */

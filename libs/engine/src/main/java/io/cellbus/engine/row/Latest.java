@@ -21,7 +21,7 @@ public final class Latest implements Operator, StateMap.Codec<byte[]> {
 
     private final int[] key;
     private final int tombstone;
-    
+
     private final Wiring wiring;
     private final StateMap<byte[]> rows;
     private final RowCodec codec = new RowCodec();
@@ -44,7 +44,8 @@ public final class Latest implements Operator, StateMap.Codec<byte[]> {
     }
 
     private void replace(Column[] columns, int row, long cause) {
-        byte[] after = columns[tombstone].isTrue(row) ? null : codec.row(columns, row).toBytes();
+        byte[] after =
+                columns[tombstone].isTrue(row) ? null : codec.row(columns, row).toBytes();
         int slot = rows.find(codec.key(columns, key, row));
         byte[] before = slot == KeyTable.ABSENT ? null : rows.get(slot);
         if (Arrays.equals(before, after)) {

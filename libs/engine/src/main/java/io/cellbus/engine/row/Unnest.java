@@ -27,7 +27,7 @@ public final class Unnest implements Operator {
 
     @Override
     public void accept(int input, RowBatch batch) {
-        
+
         out.passOn(batch.arrival());
         Column arrays = batch.columns()[node.getArray()];
         for (int i = 0; i < batch.count(); i++) {

@@ -57,7 +57,8 @@ final class MessageKeys {
     /** Of the values, in hexadecimal. */
     String hash(Column[] columns, int row) {
         codec.key(columns, keys, row);
-        byte[] hash = Hashing.sha256().hashBytes(codec.array(), 0, codec.length()).asBytes();
+        byte[] hash =
+                Hashing.sha256().hashBytes(codec.array(), 0, codec.length()).asBytes();
         return HexFormat.of().formatHex(hash, 0, HASH_BYTES);
     }
 
@@ -101,7 +102,8 @@ final class MessageKeys {
             return true;
         }
         // In a JSON column, "1" and 1 are two values.
-        return types[0] == Term.Type.JSON && ("-0123456789[{".indexOf(value.byteAt(0)) >= 0 || BOOLEANS.contains(value));
+        return types[0] == Term.Type.JSON
+                && ("-0123456789[{".indexOf(value.byteAt(0)) >= 0 || BOOLEANS.contains(value));
     }
 
     /** Equal numbers are spelled alike, and containers, which are compared by their source, keep it. */

@@ -7,7 +7,6 @@ import io.cellbus.api.Texts;
 import io.cellbus.api.stored.Expression;
 import io.cellbus.api.stored.SourceColumn;
 import io.cellbus.api.stored.Term;
-import io.cellbus.expr.value.Order;
 import io.cellbus.engine.core.Emitter;
 import io.cellbus.expr.ColumnRows;
 import io.cellbus.expr.ExpressionTrees;
@@ -15,6 +14,7 @@ import io.cellbus.expr.Faults;
 import io.cellbus.expr.Projection;
 import io.cellbus.expr.json.JsonValues;
 import io.cellbus.expr.value.Decimals;
+import io.cellbus.expr.value.Order;
 import io.cellbus.expr.value.Times;
 import io.cellbus.expr.vector.Column;
 import io.cellbus.expr.vector.Kind;
@@ -70,7 +70,8 @@ final class Fit {
 
     private Expression castOf(Term.Cast cast) {
         Term.Builder input = Term.newBuilder().setInput(Term.Input.newBuilder().setType(from));
-        return ExpressionTrees.of(Term.newBuilder().setCast(cast).addArguments(input).build());
+        return ExpressionTrees.of(
+                Term.newBuilder().setCast(cast).addArguments(input).build());
     }
 
     /** Converts the first rows in place. */
@@ -157,7 +158,8 @@ final class Fit {
         Column value = results.getFirst();
         for (int i = 0; i < count; i++) {
             int row = rows[i];
-            boolean kept = results.size() == 1 || (!value.isNull(row) && Order.compare(value, row, results.getLast(), row) == 0);
+            boolean kept = results.size() == 1
+                    || (!value.isNull(row) && Order.compare(value, row, results.getLast(), row) == 0);
             if (kept && !value.isNull(row) && isRightContainer(value, row)) {
                 column.copy(row, value, row);
             } else {
@@ -186,7 +188,8 @@ final class Fit {
             case Kind.OBJECT -> "the message has an object";
             default -> "the message has the boolean " + column.isTrue(row);
         };
-        return Texts.cut("Column " + name + " is " + Texts.cut(wanted, 200) + ", but " + found + ".", Limits.ERROR_CHARS);
+        return Texts.cut(
+                "Column " + name + " is " + Texts.cut(wanted, 200) + ", but " + found + ".", Limits.ERROR_CHARS);
     }
 
     private static String shown(Column column, int row) {

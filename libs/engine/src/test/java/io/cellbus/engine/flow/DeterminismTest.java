@@ -129,7 +129,8 @@ class DeterminismTest {
             messages.add(
                     switch (random.nextInt(20)) {
                         case 0 -> Message.tombstone(key);
-                        case 1 -> Message.text(json.substring(random.nextInt(2))).withKey(key);
+                        case 1 ->
+                            Message.text(json.substring(random.nextInt(2))).withKey(key);
                         default -> Message.json(json).withKey(key);
                     });
         }

@@ -29,7 +29,8 @@ class FeedTest {
     private static Plan repeating(int times) {
         Plans plans = Plans.scan(field("x", Term.Type.TEXT));
         Term text = call(Term.Function.REPEAT, plans.column(0), literal(Term.Type.INTEGER, Integer.toString(times)));
-        return plans.calc(null, call(Term.Function.LEFT, text, literal(Term.Type.INTEGER, "1"))).build();
+        return plans.calc(null, call(Term.Function.LEFT, text, literal(Term.Type.INTEGER, "1")))
+                .build();
     }
 
     private static List<StoredBatch> batches(String text) {
@@ -37,7 +38,10 @@ class FeedTest {
         IntStream.range(0, MESSAGES).forEach(i -> records.add(Message.json("{\"x\":\"" + text + "\"}")));
         ByteString data = records.build(Codec.NONE, Producer.NONE).bytes().toByteString();
         return IntStream.range(0, BATCHES)
-                .mapToObj(i -> StoredBatch.newBuilder().setFirstOffset((long) i * MESSAGES).setData(data).build())
+                .mapToObj(i -> StoredBatch.newBuilder()
+                        .setFirstOffset((long) i * MESSAGES)
+                        .setData(data)
+                        .build())
                 .toList();
     }
 

@@ -22,10 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Builds plans by hand, over one stream that is named s. */
 final class Plans {
     final Plan.Builder plan = Plan.newBuilder().setFormat(1);
-    final StreamSource.Builder source = StreamSource.newBuilder()
-            .setStream("s")
-            .setTopic("events")
-            .setMaxAhead(15 * Times.MINUTE);
+    final StreamSource.Builder source =
+            StreamSource.newBuilder().setStream("s").setTopic("events").setMaxAhead(15 * Times.MINUTE);
 
     private Plans() {}
 
@@ -35,7 +33,9 @@ final class Plans {
         plans.source.addAllColumns(List.of(columns));
         return plans.add(PlanNode.newBuilder()
                 .setScan(ScanNode.getDefaultInstance())
-                .addAllTypes(Stream.of(columns).map(column -> column.getType().getType()).toList()));
+                .addAllTypes(Stream.of(columns)
+                        .map(column -> column.getType().getType())
+                        .toList()));
     }
 
     static SourceColumn field(String name, Term.Type type) {
@@ -48,7 +48,10 @@ final class Plans {
         return SourceColumn.newBuilder()
                 .setName(path)
                 .setTerm(Term.newBuilder().setPath(steps))
-                .setType(Term.Cast.newBuilder().setType(type).setPrecision(precision).setScale(scale))
+                .setType(Term.Cast.newBuilder()
+                        .setType(type)
+                        .setPrecision(precision)
+                        .setScale(scale))
                 .build();
     }
 
@@ -68,8 +71,9 @@ final class Plans {
                         Stream.of(columns))
                 .toArray(SourceColumn[]::new));
         plans.source.setTable(true);
-        return plans.then(
-                plans.alike().setUpdating(true).setLatest(LatestNode.newBuilder().setKey(0).setTombstone(1)));
+        return plans.then(plans.alike()
+                .setUpdating(true)
+                .setLatest(LatestNode.newBuilder().setKey(0).setTombstone(1)));
     }
 
     static Term literal(Term.Type type, String text) {
@@ -116,11 +120,17 @@ final class Plans {
 
     /** Gives each window's start and end, and its count of rows. */
     Plans countByWindow(int time, long size) {
-        PlanNode.Builder node = PlanNode.newBuilder()
-                .addAllTypes(List.of(Term.Type.TIMESTAMP, Term.Type.TIMESTAMP, Term.Type.INTEGER));
+        PlanNode.Builder node =
+                PlanNode.newBuilder().addAllTypes(List.of(Term.Type.TIMESTAMP, Term.Type.TIMESTAMP, Term.Type.INTEGER));
         node.getAggregateBuilder()
-                .setWindowing(Windowing.newBuilder().setKind(Windowing.Kind.TUMBLE).setTime(time).setSize(size).setSlide(size))
-                .addCalls(AggregateCall.newBuilder().setFunction(AggregateCall.Function.COUNT).setType(Term.Type.INTEGER));
+                .setWindowing(Windowing.newBuilder()
+                        .setKind(Windowing.Kind.TUMBLE)
+                        .setTime(time)
+                        .setSize(size)
+                        .setSlide(size))
+                .addCalls(AggregateCall.newBuilder()
+                        .setFunction(AggregateCall.Function.COUNT)
+                        .setType(Term.Type.INTEGER));
         return then(node);
     }
 

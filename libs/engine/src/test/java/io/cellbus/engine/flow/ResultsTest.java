@@ -68,7 +68,10 @@ class ResultsTest {
 
     @Test
     void severalColumnsAreAnArrayUnlessTooLongOrNotText() {
-        Driver driver = Plans.table(field("x", Term.Type.TEXT)).select(0, 2).keyedBy(0, 1).drive();
+        Driver driver = Plans.table(field("x", Term.Type.TEXT))
+                .select(0, 2)
+                .keyedBy(0, 1)
+                .drive();
 
         driver.send(
                 "s",
@@ -129,7 +132,9 @@ class ResultsTest {
 
         List<String> rows = driver.send("s", messages).take();
 
-        assertThat(rows).extracting(row -> row.charAt("{\"a\":".length())).containsExactlyElementsOf(Lists.charactersOf("01234567"));
+        assertThat(rows)
+                .extracting(row -> row.charAt("{\"a\":".length()))
+                .containsExactlyElementsOf(Lists.charactersOf("01234567"));
         assertThat(rows).extracting(String::length).containsOnly(rows.getFirst().length());
     }
 }

@@ -23,7 +23,8 @@ class RowOperatorsTest {
         Plans plans = Plans.scan(field("n", Term.Type.INTEGER));
         Term n = plans.column(0);
         Term six = literal(Term.Type.INTEGER, "6");
-        Driver driver = plans.calc(call(Term.Function.LESS, n, six), n, call(Term.Function.DIVIDE, six, n)).drive();
+        Driver driver = plans.calc(call(Term.Function.LESS, n, six), n, call(Term.Function.DIVIDE, six, n))
+                .drive();
 
         driver.send("s", "{\"n\":2}", "{\"n\":7}", "{\"n\":0}", "{}").restore(true);
 
@@ -34,7 +35,8 @@ class RowOperatorsTest {
     @Test
     void aFailureIsNotCountedAgainWhenItsRowIsRetracted() {
         Plans plans = Plans.table(field("n", Term.Type.INTEGER));
-        Driver driver = plans.calc(null, call(Term.Function.DIVIDE, plans.column(2), plans.column(2))).drive();
+        Driver driver = plans.calc(null, call(Term.Function.DIVIDE, plans.column(2), plans.column(2)))
+                .drive();
 
         driver.send("s", 0, 0, List.of(Message.json("{\"n\":0}").withKey("k"), Message.tombstone("k")));
 
@@ -70,7 +72,8 @@ class RowOperatorsTest {
                 .addValues(ExpressionTrees.of(literal(Term.Type.INTEGER, "7")))
                 .build();
         plans.add(plans.alike().setValues(ValuesNode.newBuilder().addRows(row)));
-        Driver driver = plans.then(plans.alike().addInputs(0).setUnion(UnionNode.getDefaultInstance())).drive();
+        Driver driver = plans.then(plans.alike().addInputs(0).setUnion(UnionNode.getDefaultInstance()))
+                .drive();
 
         driver.restore(false).send("s", "{\"n\":1}");
 
@@ -81,7 +84,10 @@ class RowOperatorsTest {
     void aLimitIsSatisfiedOnceItHasItsRowsEvenAfterALoad() {
         Plans plans = Plans.scan(field("n", Term.Type.INTEGER));
         plans.then(plans.alike()
-                .setTop(TopNode.newBuilder().setRanking(TopNode.Ranking.ROW_NUMBER).setLast(2).setArrival(true)));
+                .setTop(TopNode.newBuilder()
+                        .setRanking(TopNode.Ranking.ROW_NUMBER)
+                        .setLast(2)
+                        .setArrival(true)));
         Driver driver = plans.select(0).drive();
 
         assertThat(driver.send("s", "{}").restore(true).flow().isSatisfied()).isFalse();
@@ -92,9 +98,21 @@ class RowOperatorsTest {
     @Test
     void aTableDropsAKeyWhoseLatestMessageDoesNotFit() {
         Budget budget = Budget.unlimited();
-        Driver driver = new Driver(Plans.table(field("n", Term.Type.INTEGER)).select(0, 2).keyedBy(0).build(), budget, null);
+        Driver driver = new Driver(
+                Plans.table(field("n", Term.Type.INTEGER))
+                        .select(0, 2)
+                        .keyedBy(0)
+                        .build(),
+                budget,
+                null);
 
-        driver.send("s", 0, 0, List.of(Message.json("{\"n\":1}").withKey("k"), Message.json("{\"n\":[]}").withKey("k")));
+        driver.send(
+                "s",
+                0,
+                0,
+                List.of(
+                        Message.json("{\"n\":1}").withKey("k"),
+                        Message.json("{\"n\":[]}").withKey("k")));
 
         assertThat(driver.take()).containsExactly("k {\"a\":\"k\",\"b\":1}", "k");
         assertThat(driver.rejections()).extracting(Rejection::kind).containsExactly(Rejection.Kind.UNDECODABLE);

@@ -20,7 +20,9 @@ class WatermarksTest {
     private static final long NOW = 100 * DAY + 12 * HOUR;
 
     private static Plans windows(long size) {
-        return Plans.scan(field("t", Term.Type.TIMESTAMP)).eventTime(0, LATENESS).countByWindow(0, size);
+        return Plans.scan(field("t", Term.Type.TIMESTAMP))
+                .eventTime(0, LATENESS)
+                .countByWindow(0, size);
     }
 
     private static Driver counts(long size) {

@@ -9,8 +9,6 @@ public final class FieldScanner {
     /** Stands for the end of a value that was not read to its end. */
     private static final int UNKNOWN = -1;
 
-    
-
     private final PathNode root;
     private final Column[] columns;
 

@@ -148,7 +148,8 @@ public final class Decimals {
             return false;
         }
         long unscaled = atScale(column, row, scale);
-        if (unscaled == OVERFLOW || (precision < POWERS_OF_TEN.length && Math.abs(unscaled) >= POWERS_OF_TEN[precision])) {
+        if (unscaled == OVERFLOW
+                || (precision < POWERS_OF_TEN.length && Math.abs(unscaled) >= POWERS_OF_TEN[precision])) {
             return false;
         }
         column.setExact(row, unscaled, scale);
