@@ -1,13 +1,5 @@
 package io.cellbus.expr.function;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AND;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BETWEEN;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IN;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.OR;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.POSITION;
-
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.vector.Operation;

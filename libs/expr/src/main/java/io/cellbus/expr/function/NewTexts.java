@@ -2,7 +2,6 @@ package io.cellbus.expr.function;
 
 import static io.cellbus.api.stored.Term.Type.INTEGER;
 import static io.cellbus.api.stored.Term.Type.TEXT;
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
 
 import com.google.common.math.LongMath;
 import io.cellbus.api.stored.Term;
