@@ -37,6 +37,11 @@ public final class SqlConditions {
         return compile(sql, EnumSet.allOf(Term.Type.class));
     }
 
+    /** Whether a value of the type can stand as a condition. */
+    public static boolean mayBeBoolean(Term.Type type) {
+        return MAY_BE_BOOLEAN.contains(type);
+    }
+
     private static Expression compile(String sql, Set<Term.Type> wanted) {
         SqlNode parsed = Parser.expression(sql);
         SqlNode normalized = Normalizer.normalize(parsed);

@@ -1,7 +1,5 @@
 package io.cellbus.sql.scalar;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.MINUS;
-
 import com.google.common.collect.Lists;
 import io.cellbus.api.stored.Term.Function;
 import io.cellbus.sql.syntax.Refusal;
@@ -16,6 +14,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.apache.calcite.sql.SqlBasicCall;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlBinaryOperator;
@@ -53,13 +53,24 @@ public final class Normalizer {
     /** Text within the limits can still grow: the parser repeats the x of CASE x, and 1e300 is written out. */
     private static final int MAX_SIZE = 4 * SqlLimits.CHARACTERS;
 
+    private final Predicate<SqlNode> kept;
     private int depth;
     private int size;
 
-    private Normalizer() {}
+    private Normalizer(Predicate<SqlNode> kept) {
+        this.kept = kept;
+    }
 
     public static SqlNode normalize(SqlNode expression) {
-        return new Normalizer().rewrite(expression);
+        return new Normalizer(_ -> false).rewrite(expression);
+    }
+
+    /** Leaves the parts that only a query has as they are, and reports the size of the rest. */
+    public static SqlNode normalize(SqlNode expression, Predicate<SqlNode> kept, IntConsumer size) {
+        Normalizer normalizer = new Normalizer(kept);
+        SqlNode normalized = normalizer.rewrite(expression);
+        size.accept(normalizer.size);
+        return normalized;
     }
 
     private SqlNode rewrite(SqlNode node) {
@@ -74,6 +85,7 @@ public final class Normalizer {
             throw Refusal.at(place, "Operations nest more than " + SqlLimits.DEPTH + " deep.");
         }
         SqlNode rewritten = switch (node) {
+            case SqlNode _ when kept.test(node) -> node;
             case SqlCall call -> call(call);
             case SqlIdentifier name -> name(name);
             case SqlUnknownLiteral typed -> typedLiteral(typed);
@@ -173,6 +185,9 @@ public final class Normalizer {
                         yield null;
                     }
                     case INTERVAL -> {
+                        if (call.operand(0) instanceof SqlNumericLiteral count && count.isInteger()) {
+                            yield rewrite(SqlLiteral.createInterval(1, count.toValue(), call.operand(1), place));
+                        }
                         SqlNode unit = SqlLiteral.createInterval(1, "1", call.operand(1), place);
                         yield of(Function.MULTIPLY, List.of(unit, rewrite(call.operand(0))), place);
                     }
@@ -230,7 +245,7 @@ public final class Normalizer {
     }
 
     /** The operands of a OR b OR c, which the parser nests too deeply to recurse into. */
-    private static List<SqlNode> chain(SqlCall call) {
+    public static List<SqlNode> chain(SqlCall call) {
         List<SqlNode> operands = new ArrayList<>();
         Deque<SqlNode> pending = new ArrayDeque<>(List.of(call));
         while (!pending.isEmpty()) {

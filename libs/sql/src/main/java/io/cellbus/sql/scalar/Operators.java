@@ -54,7 +54,7 @@ public final class Operators {
         return Objects.requireNonNull(OPERATORS.get(function));
     }
 
-    static Function function(SqlOperator operator) {
+    public static Function function(SqlOperator operator) {
         return Objects.requireNonNull(OPERATORS.inverse().get(operator), operator.getName());
     }
 
@@ -64,7 +64,7 @@ public final class Operators {
     }
 
     /** It has no rules for types, since {@link Validator} asks the evaluator. */
-    private static SqlOperator opaque(String name) {
+    public static SqlOperator opaque(String name) {
         return new SqlFunction(name, SqlKind.OTHER_FUNCTION, null, null, null, SqlFunctionCategory.SYSTEM);
     }
 }

@@ -72,11 +72,15 @@ public final class Types extends SqlTypeFactoryImpl {
     }
 
     /** The target of a CAST. A type has only the bounds that were written, and CHAR is VARCHAR. */
-    RelDataType written(SqlDataTypeSpec spec) {
+    public RelDataType written(SqlDataTypeSpec spec) {
         String name = isText(spec) ? "VARCHAR" : name(spec);
         int precision = spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec basic ? basic.getPrecision() : -1;
         int scale = spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec basic ? Math.max(basic.getScale(), 0) : 0;
-        SqlParserPos place = spec.getParserPosition();
+        return named(name, precision, hasNegativeScale(spec) ? -1 : scale, spec.getParserPosition());
+    }
+
+    /** By its standard name, with a negative precision if none was written. */
+    public RelDataType named(String name, int precision, int scale, SqlParserPos place) {
         boolean bounded = precision >= 0;
         return switch (name) {
             case "BOOLEAN" -> of(Term.Type.BOOLEAN);
@@ -88,7 +92,7 @@ public final class Types extends SqlTypeFactoryImpl {
                         && (precision < 1
                                 || precision > SqlLimits.DIGITS
                                 || scale > precision
-                                || hasNegativeScale(spec))) {
+                                || scale < 0)) {
                     throw Refusal.at(
                             place, "DECIMAL(p, s) takes a p from 1 to " + SqlLimits.DIGITS + " and an s from 0 to p.");
                 }
@@ -118,7 +122,7 @@ public final class Types extends SqlTypeFactoryImpl {
         return String.join(".", spec.getTypeName().names).toUpperCase(Locale.ROOT);
     }
 
-    static Term.Cast castTo(RelDataType type) {
+    public static Term.Cast castTo(RelDataType type) {
         Term.Cast.Builder cast = Term.Cast.newBuilder().setType(evaluatedAs(type));
         switch (type.getSqlTypeName()) {
             case TINYINT -> cast.setPrecision(Byte.SIZE);

@@ -1,8 +1,6 @@
 package io.cellbus.sql.scalar;
 
-import io.cellbus.api.CellbusException;
 import io.cellbus.api.stored.Term;
-import io.cellbus.expr.ExpressionTrees;
 import io.cellbus.sql.syntax.Refusal;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -32,7 +30,6 @@ import org.apache.calcite.sql.validate.SqlValidatorScope;
 public final class Validator extends SqlValidatorImpl {
     private final Types types;
     private final RexConverter converter;
-    private final RexTranslator translator = new RexTranslator(RexTranslator::input);
     private final IdentityHashMap<SqlNode, RexNode> constants = new IdentityHashMap<>();
 
     public Validator(Types types, CalciteSchema schema) {
@@ -95,12 +92,7 @@ public final class Validator extends SqlValidatorImpl {
             RelDataType type = deriveType(scope, operand);
             return constants.getOrDefault(operand, new RexInputRef(0, type));
         });
-        Term.Type type;
-        try {
-            type = ExpressionTrees.typeOf(translator.translate(alone));
-        } catch (CellbusException e) {
-            throw Refusal.at(call.getParserPosition(), e.problem().getDetail());
-        }
+        Term.Type type = Calls.typeAlone(alone, call.getParserPosition());
         if (alone.getOperands().stream().noneMatch(RexInputRef.class::isInstance)) {
             constants.put(call, alone);
         }

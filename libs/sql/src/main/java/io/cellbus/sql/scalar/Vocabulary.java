@@ -105,11 +105,11 @@ public final class Vocabulary {
     }
 
     /** Whether the upper-case name is that of a clock or a source of chance. */
-    static boolean isChanging(String name) {
+    public static boolean isChanging(String name) {
         return CHANGING.contains(name);
     }
 
-    static String whyNotChanging(String name) {
+    public static String whyNotChanging(String name) {
         return name + " is not allowed, because the result must depend on the message alone.";
     }
 

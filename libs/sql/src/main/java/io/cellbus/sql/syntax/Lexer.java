@@ -2,7 +2,9 @@ package io.cellbus.sql.syntax;
 
 import io.cellbus.api.CellbusException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +26,7 @@ final class Lexer {
     private static final Pattern BARE_DATE = Pattern.compile("\\d{4}-[01]\\d-[0-3]\\d(?!\\d)");
     private static final Pattern TEXT = Pattern.compile("'(?:[^']++|'')*+'");
     private static final Pattern QUOTED_NAME = Pattern.compile("\"(?:[^\"]++|\"\")*+\"");
+    private static final Pattern BACKTICKED = Pattern.compile("`(?:[^`]++|``)++`");
     private static final Pattern SYMBOL =
             Pattern.compile("<[=>]|>=|!=|\\|\\||=(?!=)|-(?!>)|/(?!\\*)|[()\\[\\].,<>+*%]");
     /** A hyphen before a lone word. That word can only be the rest of the name, since a field starts with payload. */
@@ -32,15 +35,30 @@ final class Lexer {
     private static final Map<String, Integer> KEYWORDS_AND_SYMBOLS = keywordsAndSymbols();
 
     private final String sql;
+    private final boolean ofQuery;
     private final Matcher matcher;
     private int offset;
     private int line = 1;
     private int column = 1;
     private Token previous = new Token();
 
-    Lexer(String sql) {
+    Lexer(String sql, boolean ofQuery) {
+        if (sql.length() > SqlLimits.CHARACTERS) {
+            throw Refusal.at(
+                    1, 1, "The SQL has " + sql.length() + " characters; the limit is " + SqlLimits.CHARACTERS + ".");
+        }
+        this.ofQuery = ofQuery;
         this.sql = sql.startsWith("\uFEFF") ? sql.substring(1) : sql;
         this.matcher = BLANK.matcher(this.sql);
+    }
+
+    /** The last is of kind EOF. */
+    List<Token> all() {
+        List<Token> tokens = new ArrayList<>();
+        do {
+            tokens.add(next());
+        } while (previous.kind != SqlParserImplConstants.EOF);
+        return tokens;
     }
 
     /** The next token, or one of kind EOF. */
@@ -79,10 +97,26 @@ final class Lexer {
             }
             return take(SqlParserImplConstants.QUOTED_IDENTIFIER, matcher.end());
         }
+        if (ofQuery && sees(BACKTICKED)) {
+            return backticked();
+        }
+        if (ofQuery && sql.startsWith("=>", offset)) {
+            throw refusal("Named arguments are not supported. Give the arguments in order.");
+        }
+        if (ofQuery && sql.charAt(offset) == ';') {
+            return take(SqlParserImplConstants.SEMICOLON, offset + 1);
+        }
         if (sees(SYMBOL)) {
             return take(Objects.requireNonNull(KEYWORDS_AND_SYMBOLS.get(matcher.group())), matcher.end());
         }
-        throw refusal(Slips.ofCharacter(sql, offset));
+        throw refusal(Slips.ofCharacter(ofQuery && sql.charAt(offset) == '`' ? '"' : sql.codePointAt(offset)));
+    }
+
+    private Token backticked() {
+        Token token = take(SqlParserImplConstants.QUOTED_IDENTIFIER, matcher.end());
+        String name = token.image.substring(1, token.image.length() - 1).replace("``", "`");
+        token.image = '"' + name.replace("\"", "\"\"") + '"';
+        return token;
     }
 
     private Token word() {
@@ -91,7 +125,7 @@ final class Lexer {
             return take(KEYWORDS_AND_SYMBOLS.getOrDefault(upper, SqlParserImplConstants.IDENTIFIER), matcher.end());
         }
         Token name = take(SqlParserImplConstants.IDENTIFIER, matcher.end());
-        if (sees(HYPHENATED)) {
+        if (!ofQuery && sees(HYPHENATED)) {
             throw Refusal.at(name, "A name with a hyphen goes in brackets, as in payload['user-id'].");
         }
         return name;

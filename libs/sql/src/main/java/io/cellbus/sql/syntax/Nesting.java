@@ -2,6 +2,7 @@ package io.cellbus.sql.syntax;
 
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.AND;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BETWEEN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.BY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CASE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.COMMA;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.CONCAT;
@@ -10,16 +11,22 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ELSE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.END;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.FOR;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.FROM;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.HAVING;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IDENTIFIER;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.IN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LBRACKET;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.LPAREN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ON;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.OR;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.POSITION;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUALIFY;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RBRACKET;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.SELECT;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.THEN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WHEN;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.WHERE;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -57,7 +64,7 @@ final class Nesting {
         switch (token.kind) {
             case LPAREN, LBRACKET, CASE -> open(token);
             case RPAREN, RBRACKET, END -> close();
-            case COMMA, WHEN, THEN, ELSE, FROM, FOR -> endChain(token);
+            case COMMA, WHEN, THEN, ELSE, FROM, FOR, SELECT, JOIN, ON, WHERE, BY, HAVING, QUALIFY -> endChain(token);
             case BETWEEN -> level.openBetweens++;
             case AND, OR -> connect(token);
 

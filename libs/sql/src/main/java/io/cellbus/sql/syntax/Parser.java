@@ -12,7 +12,15 @@ public final class Parser {
     private Parser() {}
 
     public static SqlNode expression(String sql) {
-        Tokens tokens = new Tokens(sql);
+        return parse(new Tokens(new Lexer(sql, false)::next), false);
+    }
+
+    public static Statement query(String sql) {
+        QueryTokens query = QueryTokens.of(sql);
+        return new Statement(parse(new Tokens(query.tokens().iterator()::next), true), query.explain());
+    }
+
+    private static SqlNode parse(Tokens tokens, boolean ofQuery) {
         SqlParserImpl parser = new SqlParserImpl(tokens);
         parser.setQuotedCasing(Casing.UNCHANGED);
         parser.setUnquotedCasing(Casing.UNCHANGED);
@@ -20,9 +28,9 @@ public final class Parser {
         // It allows != and %.
         parser.setConformance(SqlConformanceEnum.LENIENT);
         try {
-            return parser.SqlExpressionEof();
+            return ofQuery ? parser.SqlStmtEof() : parser.SqlExpressionEof();
         } catch (ParseException e) {
-            throw tokens.syntaxError();
+            throw tokens.syntaxError(ofQuery);
         } catch (CalciteContextException e) {
             throw Refusal.of(e);
         } catch (RuntimeException | AssertionError e) {

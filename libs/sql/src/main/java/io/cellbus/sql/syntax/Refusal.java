@@ -10,12 +10,22 @@ import org.apache.calcite.sql.parser.impl.Token;
 
 /** The one form in which SQL is refused. */
 public final class Refusal {
+    /** For what has no one place. */
+    public static final SqlParserPos START = new SqlParserPos(1, 1);
+
     private static final int QUOTED_CHARS = 60;
 
     private Refusal() {}
 
     public static CellbusException at(SqlParserPos place, String cause) {
         return at(place.getLineNum(), place.getColumnNum(), cause);
+    }
+
+    /** For a failure inside Calcite, whose words would tell a user nothing. */
+    public static CellbusException causedBy(Throwable failure, SqlParserPos place, String cause) {
+        CellbusException refusal = at(place, cause);
+        refusal.addSuppressed(failure);
+        return refusal;
     }
 
     static CellbusException at(Token token, String cause) {

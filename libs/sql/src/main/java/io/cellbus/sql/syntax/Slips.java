@@ -19,9 +19,8 @@ final class Slips {
         return token.kind != SqlParserImplConstants.IDENTIFIER && TESTS.contains(upper(token));
     }
 
-    /** No token starts at the offset. */
-    static String ofCharacter(String sql, int offset) {
-        int character = sql.codePointAt(offset);
+    /** No token starts with it. */
+    static String ofCharacter(int character) {
         return switch (character) {
             case '=' -> "Write = and not ==.";
             case '&' -> "Write AND and not &&.";
@@ -43,7 +42,7 @@ final class Slips {
     }
 
     /** The grammar has no place for the token. */
-    static CellbusException ofToken(List<Token> tokens, int index) {
+    static CellbusException ofToken(List<Token> tokens, int index, boolean ofQuery) {
         Token token = tokens.get(index);
         if (index >= 2 && tokens.get(index - 2).kind == SqlParserImplConstants.INTERVAL) {
             return Refusal.at(
@@ -56,6 +55,9 @@ final class Slips {
         }
         if (token.kind == SqlParserImplConstants.EOF) {
             return Refusal.at(token, index == 0 ? "The SQL is empty." : "The SQL ends too early" + unclosed(tokens));
+        }
+        if (ofQuery) {
+            return inQuery(tokens, index);
         }
         if (index == 0 && (token.kind == SqlParserImplConstants.WHERE || token.kind == SqlParserImplConstants.SELECT)) {
             return Refusal.at(token, "Give only the condition, without SELECT or WHERE.");
@@ -70,7 +72,31 @@ final class Slips {
                                 + word.image + ".");
             }
         }
-        return Refusal.at(token, "Syntax error at \"" + Refusal.excerpt(token.image) + "\".");
+        return unexpected(token, "");
+    }
+
+    private static CellbusException inQuery(List<Token> tokens, int index) {
+        Token token = tokens.get(index);
+        Token before = tokens.get(Math.max(index - 1, 0));
+        if (token.kind == SqlParserImplConstants.MINUS && before.kind == SqlParserImplConstants.IDENTIFIER) {
+            return unexpected(token, " A name with a hyphen goes in double quotes.");
+        }
+        if (token.kind == SqlParserImplConstants.QUOTED_STRING && Set.of("AS", "FROM", "JOIN").contains(upper(before))) {
+            return unexpected(token, " A name goes in double quotes.");
+        }
+        if (token.kind == SqlParserImplConstants.FROM && before.kind == SqlParserImplConstants.COMMA) {
+            return unexpected(token, " A comma stands before it.");
+        }
+        Token word = isKeyword(token) ? token : before;
+        return unexpected(
+                token,
+                isKeyword(word) && (word.equals(token) || followsAField(token) || token.kind == SqlParserImplConstants.COMMA)
+                        ? " If the keyword " + upper(word) + " is meant as a name, put it in double quotes."
+                        : "");
+    }
+
+    private static CellbusException unexpected(Token token, String hint) {
+        return Refusal.at(token, "Syntax error at \"" + Refusal.excerpt(token.image) + "\"." + hint);
     }
 
     private static String unclosed(List<Token> tokens) {

@@ -16,5 +16,18 @@ public final class SqlLimits {
     /** On either side of a number's point. */
     public static final int DIGITS = ExpressionLimits.DIGITS;
 
+    /** Of a query: its SELECTs, streams and windows. This and those below count each use of a WITH name. */
+    public static final int RELATIONS = 400;
+    /** Subqueries in expressions are joins too. */
+    public static final int JOINS = 64;
+    /** Each may double the work of planning. */
+    public static final int CORRELATED = 8;
+    /** Calls, casts and steps into JSON. */
+    public static final int OPERATIONS = 10_000;
+    /** Of a VALUES that has more than literals. */
+    public static final int COMPUTED_ROWS = 1000;
+
+    public static final int WINDOWS_OF_A_ROW = 10_000;
+
     private SqlLimits() {}
 }

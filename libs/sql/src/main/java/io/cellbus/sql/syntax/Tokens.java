@@ -14,6 +14,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UNSIGNED
 import io.cellbus.api.CellbusException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.calcite.sql.parser.impl.SqlParserImplTokenManager;
 import org.apache.calcite.sql.parser.impl.Token;
 
@@ -26,16 +27,12 @@ final class Tokens extends SqlParserImplTokenManager {
     private int values;
     private int taken;
 
-    Tokens(String sql) {
+    /** Takes each token from the source, up to the one of kind EOF. */
+    Tokens(Supplier<Token> source) {
         super(null);
-        if (sql.length() > SqlLimits.CHARACTERS) {
-            throw Refusal.at(
-                    1, 1, "The SQL has " + sql.length() + " characters; the limit is " + SqlLimits.CHARACTERS + ".");
-        }
-        Lexer lexer = new Lexer(sql);
         Token previous = new Token();
         do {
-            Token token = lexer.next();
+            Token token = source.get();
             count(token, previous);
             nesting.append(token);
             previous = token;
@@ -48,8 +45,8 @@ final class Tokens extends SqlParserImplTokenManager {
     }
 
     /** Blames the furthest token that the parser looked at, since all before it could have begun something. */
-    CellbusException syntaxError() {
-        return Slips.ofToken(tokens, Math.min(taken, tokens.size()) - 1);
+    CellbusException syntaxError(boolean ofQuery) {
+        return Slips.ofToken(tokens, Math.min(taken, tokens.size()) - 1, ofQuery);
     }
 
     private void count(Token token, Token previous) {

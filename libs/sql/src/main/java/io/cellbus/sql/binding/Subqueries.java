@@ -1,0 +1,206 @@
+package io.cellbus.sql.binding;
+
+import io.cellbus.api.stored.AggregateCall;
+import io.cellbus.api.stored.Term;
+import io.cellbus.api.stored.Term.Function;
+import io.cellbus.sql.algebra.Aggregations;
+import io.cellbus.sql.scalar.Calls;
+import io.cellbus.sql.syntax.Refusal;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.logical.LogicalCorrelate;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.util.ImmutableBitSet;
+
+/** Joins subqueries to the rows of the query that has them. What stays correlated is left to Calcite to untangle. */
+final class Subqueries {
+    private final Scope scope;
+    private final Binder binder;
+    private final SqlParserPos place;
+    private final Correlation correlation;
+    private final Relation query;
+
+    private Subqueries(SqlNode subquery, Expressions expressions) {
+        this.scope = expressions.scope();
+        this.binder = scope.binder();
+        this.place = subquery.getParserPosition();
+        binder.allowance().spendJoin(place);
+        this.correlation = new Correlation(scope);
+        this.query = Queries.bind(subquery, scope.surroundings().within(correlation));
+    }
+
+    static boolean isOne(SqlCall call) {
+        return Queries.isQuery(call) || call.getKind() == SqlKind.EXISTS || isIn(call);
+    }
+
+    static boolean isIn(SqlCall call) {
+        return (call.getKind() == SqlKind.IN || call.getKind() == SqlKind.NOT_IN) && Queries.isQuery(call.operand(1));
+    }
+
+    static Value value(SqlCall call, Expressions expressions) {
+        if (isIn(call)) {
+            RexNode in = in(call, expressions);
+            Calls calls = expressions.scope().binder().calls();
+            return Value.of(call.getKind() == SqlKind.IN ? in : calls.of(Function.NOT, call.getParserPosition(), in));
+        }
+        if (call.getKind() == SqlKind.EXISTS) {
+            Subqueries subquery = new Subqueries(call.operand(0), expressions);
+            return Value.of(subquery.exists(subquery.query.rel()));
+        }
+        return new Subqueries(call, expressions).scalar();
+    }
+
+    /** Applies a term of WHERE that is [NOT] EXISTS or IN, as a semi-join if it can. False for any other term. */
+    static boolean filter(SqlNode term, Expressions expressions) {
+        if (!(term instanceof SqlCall call)) {
+            return false;
+        }
+        if (call.getKind() == SqlKind.IN && isIn(call)) {
+            RexNode sought = expressions.bind(call.operand(0)).rex();
+            Subqueries subquery = new Subqueries(call.operand(1), expressions);
+            subquery.keep(subquery.equalTo(sought), true);
+            return true;
+        }
+        boolean negated = call.getKind() == SqlKind.NOT;
+        if ((negated ? call.operand(0) : call) instanceof SqlCall exists && exists.getKind() == SqlKind.EXISTS) {
+            Subqueries subquery = new Subqueries(exists.operand(0), expressions);
+            subquery.keep(subquery.query.rel(), !negated);
+            return true;
+        }
+        return false;
+    }
+
+    /** With no match, a NULL on either side makes it NULL, unless the subquery is empty. */
+    private static RexNode in(SqlCall call, Expressions expressions) {
+        RexNode sought = expressions.bind(call.operand(0)).rex();
+        Subqueries matching = new Subqueries(call.operand(1), expressions);
+        RexNode found = matching.exists(matching.equalTo(sought));
+
+        Subqueries all = new Subqueries(call.operand(1), expressions);
+        int first = all.attach(all.aggregate(all.query.rel(), count(), count().addArguments(0)));
+        RexNode rows = all.scope.reference(first);
+        RexNode values = all.scope.reference(first + 1);
+        RexNode doubtful = all.call(
+                Function.OR,
+                all.call(Function.LESS, values, rows),
+                all.call(Function.AND, all.isPositive(rows), all.call(Function.IS_NULL, sought)));
+        RexBuilder rex = all.binder.rex();
+        RexNode unknown = rex.makeNullLiteral(all.binder.types().of(Term.Type.BOOLEAN));
+        return all.call(Function.CASE, found, rex.makeLiteral(true), doubtful, unknown, rex.makeLiteral(false));
+    }
+
+    private Value scalar() {
+        Value value = onlyColumn();
+        RelNode rows = query.rel();
+        if (!hasOneRow(rows)) {
+            rows = aggregate(
+                    rows,
+                    AggregateCall.newBuilder()
+                            .setFunction(AggregateCall.Function.SINGLE_VALUE)
+                            .addArguments(0)
+                            .setType(value.type()));
+        }
+        return new Value(scope.reference(attach(rows)), value.shape(), Value.Role.NONE);
+    }
+
+    private static boolean hasOneRow(RelNode rel) {
+        return rel instanceof Project project
+                ? hasOneRow(project.getInput())
+                : rel instanceof Aggregate aggregate && aggregate.getGroupCount() == 0;
+    }
+
+    private Value onlyColumn() {
+        if (query.width() != 1) {
+            throw Refusal.at(place, "This subquery must give one column, but it gives " + query.width() + ".");
+        }
+        return query.columns().getFirst().in(query.rel().getRowType());
+    }
+
+    /** The subquery's rows that equal a value of the outer row. */
+    private RelNode equalTo(RexNode sought) {
+        RexNode member = onlyColumn().rex();
+        RelNode rows = query.rel();
+        if (rows instanceof Project project && !Calls.isConstant(project.getProjects().getFirst())) {
+            member = project.getProjects().getFirst();
+            rows = project.getInput();
+        }
+        RexNode condition = Conditions.of(binder, call(Function.EQUAL, correlation.reach(sought), member), place);
+        if (rows instanceof Filter filter) {
+            condition = RexUtil.composeConjunction(binder.rex(), List.of(filter.getCondition(), condition));
+            rows = filter.getInput();
+        }
+        return LogicalFilter.create(rows, condition);
+    }
+
+    private void keep(RelNode matches, boolean matched) {
+        RelNode rows = matches instanceof Project project ? project.getInput() : matches;
+        RexNode condition = binder.rex().makeLiteral(true);
+        if (rows instanceof Filter filter) {
+            condition = filter.getCondition();
+            rows = filter.getInput();
+        }
+        if (correlation.isUsedIn(rows)) {
+            RexNode exists = exists(matches);
+            scope.filter(matched ? exists : call(Function.NOT, exists));
+        } else {
+            scope.become(binder.join(
+                    scope.rel(), rows, correlation.joined(condition), matched ? JoinRelType.SEMI : JoinRelType.ANTI));
+        }
+    }
+
+    private RexNode exists(RelNode rows) {
+        return isPositive(scope.reference(attach(aggregate(rows, count()))));
+    }
+
+    /** Adds the columns of a query that has one row, and gives the index of the first. */
+    private int attach(RelNode row) {
+        RelNode outer = scope.rel();
+        if (correlation.isUsedIn(row)) {
+            binder.correlate(place);
+            scope.become(binder.counted(LogicalCorrelate.create(
+                    outer, row, List.of(), correlation.id(), correlation.used(), JoinRelType.LEFT)));
+        } else {
+            scope.become(binder.join(outer, row, binder.rex().makeLiteral(true), JoinRelType.LEFT));
+        }
+        return outer.getRowType().getFieldCount();
+    }
+
+    private RelNode aggregate(RelNode rows, AggregateCall.Builder... calls) {
+        return LogicalAggregate.create(
+                rows,
+                List.of(),
+                ImmutableBitSet.of(),
+                null,
+                Arrays.stream(calls)
+                        .map(call -> Aggregations.toCalcite(call.build(), binder.types()))
+                        .toList());
+    }
+
+    static AggregateCall.Builder count() {
+        return AggregateCall.newBuilder()
+                .setFunction(AggregateCall.Function.COUNT)
+                .setType(Term.Type.INTEGER);
+    }
+
+    private RexNode isPositive(RexNode count) {
+        return call(Function.GREATER, count, binder.rex().makeExactLiteral(BigDecimal.ZERO));
+    }
+
+    private RexNode call(Function function, RexNode... operands) {
+        return binder.calls().of(function, place, operands);
+    }
+}

@@ -1,0 +1,19 @@
+package io.cellbus.sql.query;
+
+import io.cellbus.sql.logical.LogicalPlanner;
+import io.cellbus.sql.logical.LogicalQuery;
+import io.cellbus.sql.physical.PhysicalPlanner;
+
+/** Compiles a query into the plan that the engine runs. Any thread that may block can call it. */
+public final class QueryPlanner {
+    private QueryPlanner() {}
+
+    /**
+     * A bounded plan runs over what the streams hold now. Throws INVALID_ARGUMENT with the line, the column and the
+     * cause.
+     */
+    public static Planned plan(String sql, StreamCatalog streams, boolean bounded) {
+        LogicalQuery query = LogicalPlanner.plan(sql, streams::find);
+        return new Planned(PhysicalPlanner.plan(query.root(), query.names(), bounded), query.explain());
+    }
+}
