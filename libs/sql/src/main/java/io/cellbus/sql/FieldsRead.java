@@ -21,9 +21,7 @@ public final class FieldsRead {
 
     private static void collect(Term term, Set<String> fields) {
         if (term.hasPath() && term.getArgumentsCount() == 0) {
-            fields.add(term.getPath().getStepsList().stream()
-                    .map(FieldsRead::step)
-                    .collect(Collectors.joining("", "payload", "")));
+            fields.add("payload" + written(term.getPath()));
         } else if (term.hasHeader()) {
             fields.add("headers" + bracketed(term.getHeader()));
         } else if (term.hasPart()) {
@@ -33,6 +31,11 @@ public final class FieldsRead {
                             : term.getPart().name().toLowerCase(Locale.ROOT));
         }
         term.getArgumentsList().forEach(argument -> collect(argument, fields));
+    }
+
+    /** As it follows the value that it starts at. */
+    public static String written(Term.Path path) {
+        return path.getStepsList().stream().map(FieldsRead::step).collect(Collectors.joining());
     }
 
     private static String step(Term.Step step) {
