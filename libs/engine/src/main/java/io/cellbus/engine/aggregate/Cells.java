@@ -99,6 +99,18 @@ final class Cells {
         }
     }
 
+    /** The same for a run of the listed cells, in the rows from one on. */
+    void giveAll(IntList cells, int from, int rowCount, Column[] out, int first, int firstRow) {
+        for (int column = first; column < out.length; column++) {
+            Accumulator call = calls[column - first];
+            for (int i = 0; i < rowCount; i++) {
+                if (!call.result(cells.get(from + i), out[column], firstRow + i)) {
+                    faults.addFailure();
+                }
+            }
+        }
+    }
+
     /** Sets one call's result, and counts no failure. */
     void peek(int cell, int call, Column out, int row) {
         calls[call].result(cell, out, row);

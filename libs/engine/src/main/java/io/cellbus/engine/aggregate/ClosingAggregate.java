@@ -5,7 +5,6 @@ import io.cellbus.api.stored.AggregateNode;
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
-import io.cellbus.engine.state.RowCodec;
 import io.cellbus.expr.vector.Column;
 import java.util.List;
 
@@ -25,7 +24,7 @@ final class ClosingAggregate extends PanedAggregate {
     /** The call that tells whether all of a group's rows were retracted. */
     private final int rowCount;
 
-    private final Column scratch = new Column(1);
+    
 
     ClosingAggregate(PlanNode node, Wiring wiring) {
         super(node, callsOf(node.getAggregate(), wiring), wiring);
@@ -43,7 +42,7 @@ final class ClosingAggregate extends PanedAggregate {
     @Override
     public void start() {
         if (global) {
-            panes.change(panes.at(LAST), new RowCodec());
+            panes.change(panes.at(LAST), panes.keys().intern(new byte[0]));
         }
     }
 
@@ -57,24 +56,26 @@ final class ClosingAggregate extends PanedAggregate {
     public long advance(long watermark) {
         while (!panes.byTime().isEmpty() && nextDue() <= watermark) {
             Pane pane = panes.byTime().firstEntry().getValue();
-            for (int i = 0; i < pane.cells.size(); i++) {
-                int cell = pane.cells.get(i);
-                if (hasRows(cell)) {
-                    output.give(panes.key(panes.keyOf(cell)), cells, cell, pane.time);
-                }
-            }
+            output.give(panes.keys(), withRows(pane.groups), pane.time, pane.time);
             panes.dropBefore(pane.time + 1);
         }
         output.flush();
         return watermark;
     }
 
-    private boolean hasRows(int cell) {
+    private Groups withRows(Groups all) {
         if (rowCount == NONE) {
-            return true;
+            return all;
         }
-        cells.peek(cell, rowCount, scratch, 0);
-        return scratch.getLong(0) > 0;
+        Groups left = new Groups(cells);
+        Column rows = new Column(1);
+        for (int i = 0; i < all.size(); i++) {
+            cells.peek(all.cells().get(i), rowCount, rows, 0);
+            if (rows.getLong(0) > 0) {
+                left.add(all.keys().get(i), all.cells().get(i));
+            }
+        }
+        return left;
     }
 
     @Override

@@ -11,26 +11,49 @@ import io.cellbus.engine.window.Windows;
 /** Writes the rows of an aggregate's groups that have closed. */
 final class GroupRows {
     private final LazyEmitter output;
-    private final int keys;
+    private final int keyCount;
+    private final boolean withWindow;
 
     GroupRows(PlanNode node, Wiring wiring) {
         this.output = new LazyEmitter(node.getTypesCount(), wiring);
-        this.keys = node.getAggregate().getKeysCount();
+        this.keyCount = node.getAggregate().getKeysCount();
+        this.withWindow = node.getAggregate().hasWindowing();
     }
 
-    void give(byte[] key, Cells cells, int cell, long time) {
+    /** Gives the groups of one window a column at a time. */
+    void give(GroupKeys keys, Groups groups, long start, long end) {
+        for (int done = 0; done < groups.size(); ) {
+            Emitter emitter = output.get();
+            int first = addRow(emitter, start, end);
+            int count = Math.min(groups.size() - done, RowBatch.CAPACITY - first);
+            for (int i = 1; i < count; i++) {
+                addRow(emitter, start, end);
+            }
+            for (int i = 0; i < count; i++) {
+                keys.toRow(groups.keys().get(done + i), emitter.columns(), first + i);
+            }
+            groups.accumulators().giveAll(groups.cells(), done, count, emitter.columns(), firstResult(), first);
+            done += count;
+        }
+    }
+
+    void give(byte[] key, Cells cells, int cell, long start, long end) {
         Emitter emitter = output.get();
-        int row = emitter.add(RowBatch.causeAt(time), false);
+        int row = addRow(emitter, start, end);
         RowCodec.read(key, emitter.columns(), 0, row);
-        cells.give(cell, emitter.columns(), keys, row);
+        cells.give(cell, emitter.columns(), firstResult(), row);
     }
 
-    void giveWithWindow(byte[] key, Cells cells, int cell, long start, long end) {
-        Emitter emitter = output.get();
+    private int addRow(Emitter emitter, long start, long end) {
         int row = emitter.add(RowBatch.causeAt(end), false);
-        RowCodec.read(key, emitter.columns(), 0, row);
-        Windows.setBounds(emitter.columns(), keys, row, start, end);
-        cells.give(cell, emitter.columns(), keys + 2, row);
+        if (withWindow) {
+            Windows.setBounds(emitter.columns(), keyCount, row, start, end);
+        }
+        return row;
+    }
+
+    private int firstResult() {
+        return withWindow ? keyCount + 2 : keyCount;
     }
 
     void flush() {

@@ -7,7 +7,6 @@ import io.cellbus.api.stored.PlanNode;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
-import io.cellbus.engine.state.RowCodec;
 import io.cellbus.expr.vector.Column;
 import java.io.IOException;
 import java.util.List;
@@ -18,14 +17,13 @@ abstract class PanedAggregate implements Operator {
     final Cells cells;
     final Panes panes;
     final GroupRows output;
-    private final int[] keys;
-    private final RowCodec codec = new RowCodec();
+    
 
     PanedAggregate(PlanNode node, List<AggregateCall> calls, Wiring wiring) {
         this.cells = new Cells(calls, wiring);
-        this.panes = new Panes(cells, wiring);
+        this.panes = new Panes(Aggregates.keysOf(node), cells, wiring);
         this.output = new GroupRows(node, wiring);
-        this.keys = Aggregates.keysOf(node);
+        
     }
 
     /** Null if the row enters no group. */
@@ -35,15 +33,19 @@ abstract class PanedAggregate implements Operator {
     public final void accept(int input, RowBatch batch) {
         Column[] columns = batch.columns();
         int[] rows = new int[batch.count()];
-        int[] groups = new int[batch.count()];
+        Pane[] targets = new Pane[batch.count()];
         int count = 0;
         for (int i = 0; i < rows.length; i++) {
             int row = batch.rows()[i];
             Pane pane = paneOf(batch, row);
             if (pane != null) {
                 rows[count] = row;
-                groups[count++] = panes.change(pane, codec.key(columns, keys, row));
+                targets[count++] = pane;
             }
+        }
+        int[] groups = panes.keys().intern(columns, rows, count);
+        for (int i = 0; i < count; i++) {
+            groups[i] = panes.change(targets[i], groups[i]);
         }
         if (batch.retractions() == null) {
             cells.addAll(groups, columns, rows, count);

@@ -6,7 +6,6 @@ import io.cellbus.engine.core.Budget;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.Wiring;
 import io.cellbus.engine.state.KeyTable;
-import io.cellbus.engine.state.RowCodec;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -21,31 +20,29 @@ import org.jspecify.annotations.Nullable;
  * dropped from the earliest on.
  */
 final class Panes {
-    private static final int BYTES_PER_PANE = 240;
+    private static final int BYTES_PER_PANE = 360;
 
-    /** Its places in its pane's lists and index, and in the arrays here. */
-    private static final int BYTES_PER_CELL = 64;
+    /** Its places in its pane's lists and index. */
+    private static final int BYTES_PER_CELL = 48;
 
     private final Cells cells;
     private final Budget budget;
     private final boolean checkpointed;
     private final NavigableMap<Long, Pane> byTime = new TreeMap<>();
     private final Set<Pane> changedPanes = new LinkedHashSet<>();
-    private KeyTable keys;
+    private final int[] keyColumns;
+    private GroupKeys keys;
     private @Nullable Pane recent;
-
-    /** For each key in turn, the time of its latest pane and its cell there. */
-    private long[] latest = {};
-
-    private int[] keyOfCell = {};
+    
     private boolean[] changed = {};
     private long droppedBefore = Operator.NO_TIME;
 
-    Panes(Cells cells, Wiring wiring) {
+    Panes(int[] keyColumns, Cells cells, Wiring wiring) {
+        this.keyColumns = keyColumns;
         this.cells = cells;
         this.budget = wiring.budget();
         this.checkpointed = wiring.checkpointed();
-        this.keys = new KeyTable(budget);
+        this.keys = new GroupKeys(keyColumns, budget);
     }
 
     /** Not to be changed. */
@@ -68,71 +65,53 @@ final class Panes {
                 throw new IllegalStateException("A row that was not late came for a window that had closed");
             }
             budget.charge(BYTES_PER_PANE);
-            pane = new Pane(time);
+            pane = new Pane(time, cells);
             byTime.put(time, pane);
         }
         recent = pane;
         return pane;
     }
 
+    GroupKeys keys() {
+        return keys;
+    }
+
     /** Finds or makes a group's cell, which counts as changed. */
-    int change(Pane pane, RowCodec key) {
-        int cell = cellOf(pane, key.array(), key.length());
+    int change(Pane pane, int key) {
+        int cell = cellOf(pane, key);
         if (checkpointed && !changed[cell]) {
             changed[cell] = true;
             if (pane.changed.size() == 0) {
                 changedPanes.add(pane);
             }
-            pane.changed.add(cell);
+            pane.changed.add(key, cell);
         }
         return cell;
     }
 
-    private int cellOf(Pane pane, byte[] bytes, int length) {
-        int known = keys.size();
-        int key = keys.intern(bytes, length);
-        boolean isNew = keys.size() > known;
-        return !isNew && latest[2 * key] == pane.time ? (int) latest[2 * key + 1] : otherCellOf(pane, key, isNew);
+    private int cellOf(Pane pane, int key) {
+        return keys.latestTime(key) == pane.time ? keys.latestCell(key) : otherCellOf(pane, key);
     }
 
-    private int otherCellOf(Pane pane, int key, boolean isNew) {
-        if (!isNew && latest[2 * key] > pane.time) {
-            int cell = pane.find(key, keyOfCell);
+    private int otherCellOf(Pane pane, int key) {
+        if (keys.latestTime(key) > pane.time) {
+            int cell = pane.find(key);
             return cell == KeyTable.ABSENT ? add(pane, key) : cell;
         }
-        if (2 * key == latest.length) {
-            latest = Arrays.copyOf(latest, 2 * latest.length + 8);
-        }
         int cell = add(pane, key);
-        latest[2 * key] = pane.time;
-        latest[2 * key + 1] = cell;
+        keys.setLatest(key, pane.time, cell);
         return cell;
     }
 
     private int add(Pane pane, int key) {
         budget.charge(BYTES_PER_CELL);
         int cell = cells.allocate();
-        if (cell == keyOfCell.length) {
-            keyOfCell = Arrays.copyOf(keyOfCell, 2 * cell + 4);
-            changed = Arrays.copyOf(changed, keyOfCell.length);
+        if (cell == changed.length) {
+            changed = Arrays.copyOf(changed, 2 * cell + 8);
         }
-        keyOfCell[cell] = key;
         changed[cell] = false;
-        pane.cells.add(cell);
+        pane.groups.add(key, cell);
         return cell;
-    }
-
-    /** A number below {@link #keySlots}, which differs after a load. */
-    int keyOf(int cell) {
-        return keyOfCell[cell];
-    }
-
-    int keySlots() {
-        return keys.slots();
-    }
-
-    byte[] key(int key) {
-        return keys.key(key);
     }
 
     void dropBefore(long time) {
@@ -148,12 +127,11 @@ final class Panes {
 
     private void drop(Pane pane) {
         // Backwards, so that the next pane is given its cells in ascending order.
-        for (int i = pane.cells.size() - 1; i >= 0; i--) {
-            int cell = pane.cells.get(i);
-            if (latest[2 * keyOfCell[cell]] == pane.time) {
-                keys.remove(keyOfCell[cell]);
+        for (int i = pane.groups.size() - 1; i >= 0; i--) {
+            if (keys.latestTime(pane.groups.keys().get(i)) == pane.time) {
+                keys.remove(pane.groups.keys().get(i));
             }
-            cells.free(cell);
+            cells.free(pane.groups.cells().get(i));
         }
         forget(pane);
     }
@@ -163,15 +141,14 @@ final class Panes {
         byTime.clear();
         cells.freeAll();
         keys.release();
-        keys = new KeyTable(budget);
-        latest = new long[0];
-        keyOfCell = new int[0];
+        keys = new GroupKeys(keyColumns, budget);
+        
         changed = new boolean[0];
     }
 
     private void forget(Pane pane) {
         changedPanes.remove(pane);
-        budget.refund(BYTES_PER_PANE + (long) BYTES_PER_CELL * pane.cells.size());
+        budget.refund(BYTES_PER_PANE + (long) BYTES_PER_CELL * pane.groups.size());
     }
 
     void save(CodedOutputStream out, boolean whole) throws IOException {
@@ -179,16 +156,16 @@ final class Panes {
         out.writeSInt64NoTag(droppedBefore);
         out.writeUInt32NoTag(written.size());
         for (Pane pane : written) {
-            IntList groups = whole ? pane.cells : pane.changed;
+            Groups groups = whole ? pane.groups : pane.changed;
             out.writeSInt64NoTag(pane.time);
             out.writeUInt32NoTag(groups.size());
             for (int i = 0; i < groups.size(); i++) {
-                int cell = groups.get(i);
-                out.writeByteArrayNoTag(keys.key(keyOfCell[cell]));
+                int cell = groups.cells().get(i);
+                out.writeByteArrayNoTag(keys.toBytes(groups.keys().get(i)));
                 cells.save(cell, out, whole);
                 changed[cell] = false;
             }
-            pane.changed = new IntList();
+            pane.changed = new Groups(cells);
         }
         changedPanes.clear();
     }
@@ -198,8 +175,7 @@ final class Panes {
         for (int panes = in.readUInt32(); panes > 0; panes--) {
             Pane pane = at(in.readSInt64());
             for (int groups = in.readUInt32(); groups > 0; groups--) {
-                byte[] key = in.readByteArray();
-                cells.load(cellOf(pane, key, key.length), in);
+                cells.load(cellOf(pane, keys.intern(in.readByteArray())), in);
             }
         }
     }

@@ -35,7 +35,7 @@ final class SessionCells implements SessionContents<Integer> {
 
     @Override
     public void give(Integer cell, byte[] key, long start, long end) {
-        output.giveWithWindow(key, cells, cell, start, end);
+        output.give(key, cells, cell, start, end);
     }
 
     @Override

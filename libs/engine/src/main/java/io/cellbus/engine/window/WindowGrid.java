@@ -26,7 +26,7 @@ public final class WindowGrid {
     public WindowGrid(Windowing windowing) {
         this.size = Windows.checkedLength(windowing.getSize());
         this.slide = windowing.getKind() == Windowing.Kind.HOP ? Windows.checkedLength(windowing.getSlide()) : size;
-        if (Math.ceilDiv(size, slide) > MAX_WINDOWS_PER_ROW) {
+        if (windowsPerRow() > MAX_WINDOWS_PER_ROW) {
             throw new CellbusException(
                     Reason.INVALID_ARGUMENT, "A HOP's size may be at most " + MAX_WINDOWS_PER_ROW + " times its slide.");
         }
@@ -35,6 +35,11 @@ public final class WindowGrid {
         this.ticks = slide > Times.HOUR ? new ClockTicks(slide, offset, rules) : new ElapsedTicks(slide, offset, rules);
         Arrays.fill(recent, latest);
     }
+
+    /** At most, while no clock is moved. */
+    public long windowsPerRow() {
+ return Math.ceilDiv(size, slide);
+}
 
     public long endOf(long window) {
         return ticks.end(window, size);

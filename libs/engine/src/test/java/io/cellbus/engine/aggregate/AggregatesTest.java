@@ -18,6 +18,7 @@ import io.cellbus.engine.window.RandomTimes;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +47,7 @@ class AggregatesTest {
         Rig rig = rig(node, updating);
         for (int step = 0; step < 8; step++) {
             List<Change> given = rig.send(0, changes(updating));
-            assertGives(rig, node, node.getKeysList(), held);
+            assertGives(rig, node, node, held);
             for (int i = 1; i < given.size(); i++) {
                 if (given.get(i).cause() == given.get(i - 1).cause()) {
                     assertThat(given.get(i - 1).retraction()).isTrue();
@@ -56,7 +57,7 @@ class AggregatesTest {
         }
         if (updating) {
             rig.send(0, held.stream().map(row -> new Change(row, true, cause++)).toList());
-            assertGives(rig, node, node.getKeysList(), List.of());
+            assertGives(rig, node, node, List.of());
             assertThat(rig.stateBytes() == 0).isEqualTo(node.getKeysCount() > 0);
         }
     }
@@ -71,7 +72,7 @@ class AggregatesTest {
             assertThat(rig.advance(1000)).isEmpty();
         }
         rig.advance(Operator.END_OF_TIME);
-        assertGives(rig, node, node.getKeysList(), held);
+        assertGives(rig, node, node, held);
         assertThat(rig.stateBytes()).isZero();
     }
 
@@ -109,7 +110,7 @@ class AggregatesTest {
         }
         assertThat(fused.rejected()).isEqualTo(windows.rejected());
         for (Rig rig : List.of(fused, closed)) {
-            assertGives(rig, closing, closing.getKeysList(), windows.result());
+            assertGives(rig, closing, closing, windows.result());
             assertThat(rig.result().stream().map(row -> (Long) row.get(closing.getKeysCount() - 1))).isSorted();
             assertThat(rig.stateBytes()).isZero();
         }
@@ -146,10 +147,10 @@ class AggregatesTest {
     @Example
     void aDeltaHoldsOnlyWhatChanged() {
         AggregateNode.Builder distinct = node(BY_KEY, call(Function.COUNT, Model.INTEGER).setDistinct(true));
-        Windowing.Builder windowing = Windowing.newBuilder().setTime(Model.TIME).setSize(10).setSlide(5);
+        Windowing.Builder windowing = hop(10, 5);
         for (AggregateNode node : List.of(
                 distinct.build(),
-                distinct.setWindowing(windowing.setKind(Windowing.Kind.HOP)).build(),
+                distinct.setWindowing(windowing).build(),
                 distinct.setWindowing(windowing.setKind(Windowing.Kind.SESSION)).build())) {
             Rig rig = rig(node, false);
             rig.insert(LongStream.range(0, 500).mapToObj(value -> with(Model.INTEGER, value)).toList());
@@ -160,9 +161,51 @@ class AggregatesTest {
     }
 
     @Example
+    void manyKeysOfEveryLengthComeBackWithTheirCounts() {
+        Rig rig = rig(node(BY_KEY, call(Function.COUNT)).setWindowing(hop(2, 1)).build(), false);
+        Map<List<Object>, Long> counts = new HashMap<>();
+        for (long step = 0; step < 60; step++) {
+            List<List<@Nullable Object>> rows = new ArrayList<>();
+            for (int i = 0; i < 500; i++) {
+                long number = random.nextInt(15_000);
+                Object key = number % 2 == 0 ? number : "x".repeat((int) number % 19) + number;
+                long time = step / 15 + random.nextInt(2);
+                rows.add(with(Model.KEY, key));
+                rows.getLast().set(Model.TIME, time);
+                counts.merge(List.of(key, time - 1), 1L, Long::sum);
+                counts.merge(List.of(key, time), 1L, Long::sum);
+            }
+            rig.advance(step / 15);
+            rig.insert(rows);
+        }
+        rig.advance(Operator.END_OF_TIME);
+        List<List<@Nullable Object>> expected = new ArrayList<>();
+        counts.forEach((group, count) -> expected.add(row(group.get(0), group.get(1), (Long) group.get(1) + 2, count)));
+        rig.assertResultIs(expected);
+        assertThat(rig.stateBytes()).isZero();
+    }
+
+    @Property(seed = "4", tries = 25)
+    void longHopsGiveTheSameFromRunsOfSlices(@ForAll long seed) {
+        AggregateNode.Builder node = randomNode(seed);
+        Windowing hop = hop(random.nextInt(9, 20), 1).build();
+        Rig windows = RandomTimes.rig(hop, Model.TYPES, random);
+        Rig fused = rig(node.setWindowing(hop).build(), false);
+        for (long time = 0; time < 40; time += random.nextInt(3)) {
+            List<List<@Nullable Object>> rows = List.of(Model.randomRow(random, time + random.nextInt(3)));
+            fused.advance(time);
+            fused.insert(rows);
+            windows.insert(rows);
+        }
+        fused.advance(Operator.END_OF_TIME);
+        node.addKeys(Model.TYPES.size()).addKeys(Model.TYPES.size() + 1);
+        assertGives(fused, node.build(), windows.result());
+        assertThat(fused.stateBytes()).isZero();
+    }
+
+    @Example
     void hopsSkipTheTimeThatHoldsNoRow() {
-        Windowing.Builder hop = Windowing.newBuilder().setKind(Windowing.Kind.HOP).setTime(Model.TIME).setSize(2).setSlide(1);
-        Rig rig = rig(node(List.of(), call(Function.COUNT)).setWindowing(hop).build(), false);
+        Rig rig = rig(node(List.of(), call(Function.COUNT)).setWindowing(hop(2, 1)).build(), false);
         long far = 1L << 55;
         rig.insert(List.of(with(Model.TIME, far), with(Model.TIME, -far)));
         rig.advance(Operator.END_OF_TIME);
@@ -174,6 +217,10 @@ class AggregatesTest {
         List<@Nullable Object> row = row(null, 0L, null, null, null, null, null, null);
         row.set(column, value);
         return row;
+    }
+
+    private static Windowing.Builder hop(long size, long slide) {
+        return Windowing.newBuilder().setKind(Windowing.Kind.HOP).setTime(Model.TIME).setSize(size).setSlide(slide);
     }
 
     private static AggregateNode.Builder node(List<Integer> keys, AggregateCall.Builder call) {
@@ -220,7 +267,8 @@ class AggregatesTest {
         return changes;
     }
 
-    private static void assertGives(Rig rig, AggregateNode node, List<Integer> keys, List<List<@Nullable Object>> input) {
+    private static void assertGives(Rig rig, AggregateNode node, List<List<@Nullable Object>> input) {
+ List<Integer> keys = node.getKeysList();
         List<List<@Nullable Object>> expected = Model.aggregate(input, keys, node.getCallsList());
         Map<List<@Nullable Object>, List<@Nullable Object>> given = rig.result().stream()
                 .map(Model::byValue)

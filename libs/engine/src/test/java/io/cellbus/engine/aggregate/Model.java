@@ -33,7 +33,7 @@ final class Model {
             Term.Type.JSON, Term.Type.BOOLEAN);
 
     private static final List<List<@Nullable Object>> VALUES = List.of(
-            row(null, 1L, new BigDecimal("1.0"), 2L, "", "a longer key", 3L, 4L, 5L, 6L, 7L, 8L),
+            row(null, 1L, new BigDecimal("1.0"), 2L, "", "a longer key", "a key past fifteen bytes", "\0", new BigDecimal("2.5"), 3L, 4L, 5L, 6L, 7L, 8L),
             row(0L),
             row(null, 0L, 1L, -7L, 100L, 3_000_000_000L, Long.MAX_VALUE, Long.MIN_VALUE),
             row(null, 2L, new BigDecimal("1.5"), new BigDecimal("1.50"), new BigDecimal("-0.25"),

@@ -36,7 +36,7 @@ public final class RandomTimes {
         this.step = UNIT * (random.nextBoolean() ? 1 : 8);
         Windowing.Builder builder = Windowing.newBuilder()
                 .setKindValue(random.nextInt(1, 4))
-                .setSize(step * random.nextInt(1, 9))
+                .setSize(step * random.nextInt(1, random.nextInt(4) == 0 ? 40 : 9))
                 .setSlide(step * random.nextInt(1, 5))
                 .setOffset(UNIT * random.nextInt(-9, 10));
         if (random.nextBoolean()) {
