@@ -24,12 +24,11 @@ final class ClosingAggregate extends PanedAggregate {
     /** The call that tells whether all of a group's rows were retracted. */
     private final int rowCount;
 
-    
-
     ClosingAggregate(PlanNode node, Wiring wiring) {
         super(node, callsOf(node.getAggregate(), wiring), wiring);
         AggregateNode aggregate = node.getAggregate();
-        this.windowEnd = aggregate.getClosing().hasWindowEnd() ? aggregate.getClosing().getWindowEnd() : NONE;
+        this.windowEnd =
+                aggregate.getClosing().hasWindowEnd() ? aggregate.getClosing().getWindowEnd() : NONE;
         this.global = aggregate.getKeysCount() == 0;
         this.rowCount = wiring.inputs().getFirst().getUpdating() && !global ? aggregate.getCallsCount() : NONE;
     }
@@ -86,6 +85,8 @@ final class ClosingAggregate extends PanedAggregate {
 
     @Override
     public long nextDue() {
-        return panes.byTime().isEmpty() || panes.byTime().firstKey() == LAST ? END_OF_TIME : panes.byTime().firstKey();
+        return panes.byTime().isEmpty() || panes.byTime().firstKey() == LAST
+                ? END_OF_TIME
+                : panes.byTime().firstKey();
     }
 }

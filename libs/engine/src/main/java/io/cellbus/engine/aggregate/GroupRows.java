@@ -11,12 +11,14 @@ import io.cellbus.engine.window.Windows;
 /** Writes the rows of an aggregate's groups that have closed. */
 final class GroupRows {
     private final LazyEmitter output;
+    private final PendingArrays arrays;
     private final int keyCount;
     private final boolean withWindow;
 
     GroupRows(PlanNode node, Wiring wiring) {
         this.output = new LazyEmitter(node.getTypesCount(), wiring);
-        this.keyCount = node.getAggregate().getKeysCount();
+        this.arrays = new PendingArrays(node);
+ this.keyCount = node.getAggregate().getKeysCount();
         this.withWindow = node.getAggregate().hasWindowing();
     }
 
@@ -25,7 +27,7 @@ final class GroupRows {
         for (int done = 0; done < groups.size(); ) {
             Emitter emitter = output.get();
             int first = addRow(emitter, start, end);
-            int count = Math.min(groups.size() - done, RowBatch.CAPACITY - first);
+            int count = arrays.any() ? 1 : Math.min(groups.size() - done, RowBatch.CAPACITY - first);
             for (int i = 1; i < count; i++) {
                 addRow(emitter, start, end);
             }
@@ -33,7 +35,8 @@ final class GroupRows {
                 keys.toRow(groups.keys().get(done + i), emitter.columns(), first + i);
             }
             groups.accumulators().giveAll(groups.cells(), done, count, emitter.columns(), firstResult(), first);
-            done += count;
+            arrays.note(emitter, first);
+ done += count;
         }
     }
 
@@ -42,6 +45,7 @@ final class GroupRows {
         int row = addRow(emitter, start, end);
         RowCodec.read(key, emitter.columns(), 0, row);
         cells.give(cell, emitter.columns(), firstResult(), row);
+ arrays.note(emitter, row);
     }
 
     private int addRow(Emitter emitter, long start, long end) {

@@ -18,9 +18,9 @@ final class Pane {
     private int indexed;
 
     Pane(long time, Cells cells) {
- this.time = time;
- this.groups = new Groups(cells);
- this.changed = new Groups(cells);
+        this.time = time;
+        this.groups = new Groups(cells);
+        this.changed = new Groups(cells);
     }
 
     /** Returns the key's cell, or {@link KeyTable#ABSENT}. */

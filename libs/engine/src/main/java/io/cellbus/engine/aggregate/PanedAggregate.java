@@ -17,13 +17,11 @@ abstract class PanedAggregate implements Operator {
     final Cells cells;
     final Panes panes;
     final GroupRows output;
-    
 
     PanedAggregate(PlanNode node, List<AggregateCall> calls, Wiring wiring) {
         this.cells = new Cells(calls, wiring);
         this.panes = new Panes(Aggregates.keysOf(node), cells, wiring);
         this.output = new GroupRows(node, wiring);
-        
     }
 
     /** Null if the row enters no group. */

@@ -33,7 +33,7 @@ final class Panes {
     private final int[] keyColumns;
     private GroupKeys keys;
     private @Nullable Pane recent;
-    
+
     private boolean[] changed = {};
     private long droppedBefore = Operator.NO_TIME;
 
@@ -142,7 +142,7 @@ final class Panes {
         cells.freeAll();
         keys.release();
         keys = new GroupKeys(keyColumns, budget);
-        
+
         changed = new boolean[0];
     }
 

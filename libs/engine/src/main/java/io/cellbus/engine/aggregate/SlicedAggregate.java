@@ -18,11 +18,16 @@ final class SlicedAggregate extends PanedAggregate {
         super(node, node.getAggregate().getCallsList(), wiring);
         this.grid = new WindowGrid(node.getAggregate().getWindowing());
         this.time = node.getAggregate().getWindowing().getTime();
-        this.merger = new SliceMerger(grid.windowsPerRow(), panes, () -> new Cells(node.getAggregate().getCallsList(), wiring), wiring.budget());
+        this.merger = new SliceMerger(
+                grid.windowsPerRow(),
+                panes,
+                () -> new Cells(node.getAggregate().getCallsList(), wiring),
+                wiring.budget());
     }
 
     @Override
-    @Nullable Pane paneOf(RowBatch batch, int row) {
+    @Nullable
+    Pane paneOf(RowBatch batch, int row) {
         Column times = batch.columns()[time];
         if (times.isNull(row)) {
             return null;
@@ -36,8 +41,8 @@ final class SlicedAggregate extends PanedAggregate {
         while (!panes.byTime().isEmpty() && nextDue() <= watermark) {
             long start = nextWindow();
             long end = grid.endOf(start);
- output.give(panes.keys(), merger.before(end), start, end);
- merger.dropBefore(grid.after(start));
+            output.give(panes.keys(), merger.before(end), start, end);
+            merger.dropBefore(grid.after(start));
         }
         output.flush();
         return watermark;
@@ -45,12 +50,15 @@ final class SlicedAggregate extends PanedAggregate {
 
     /** It skips those that hold no row. */
     private long nextWindow() {
-        return Math.max(panes.droppedBefore(), grid.sliceAt(panes.byTime().firstKey()).firstWindow());
+        return Math.max(
+                panes.droppedBefore(), grid.sliceAt(panes.byTime().firstKey()).firstWindow());
     }
 
     @Override
     public long pendingUntil() {
-        return panes.byTime().isEmpty() ? NO_TIME : grid.endOf(grid.lastStartedBy(panes.byTime().lastKey()));
+        return panes.byTime().isEmpty()
+                ? NO_TIME
+                : grid.endOf(grid.lastStartedBy(panes.byTime().lastKey()));
     }
 
     @Override

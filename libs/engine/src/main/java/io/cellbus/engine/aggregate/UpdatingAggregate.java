@@ -31,6 +31,7 @@ final class UpdatingAggregate implements Operator {
     private final Cells cells;
     private final StateMap<Group> groups;
     private final LazyEmitter output;
+ private final PendingArrays arrays;
     private final RowCodec key = new RowCodec();
     private final RowCodec before = new RowCodec();
     private final RowCodec after = new RowCodec();
@@ -52,7 +53,8 @@ final class UpdatingAggregate implements Operator {
         this.cells = new Cells(node.getAggregate().getCallsList(), wiring);
         this.groups = new StateMap<>(wiring, new GroupCodec());
         this.output = new LazyEmitter(node.getTypesCount(), wiring);
-        this.results = Emitter.newColumns(node.getAggregate().getCallsCount(), 2);
+        this.arrays = new PendingArrays(node);
+ this.results = Emitter.newColumns(node.getAggregate().getCallsCount(), 2);
     }
 
     @Override
@@ -126,8 +128,8 @@ final class UpdatingAggregate implements Operator {
         int row = emitter.add(cause, which == BEFORE);
         RowCodec.read(groups.key(slot), emitter.columns(), 0, row);
         for (int i = 0; i < results.length; i++) {
-            emitter.columns()[keys.length + i].copy(row, results[i], which);
-        }
+            emitter.columns()[keys.length + i].copy(row, results[i], which); }
+ arrays.note(emitter, row);
     }
 
     private Group newGroup() {

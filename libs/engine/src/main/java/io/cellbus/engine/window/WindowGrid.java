@@ -28,7 +28,8 @@ public final class WindowGrid {
         this.slide = windowing.getKind() == Windowing.Kind.HOP ? Windows.checkedLength(windowing.getSlide()) : size;
         if (windowsPerRow() > MAX_WINDOWS_PER_ROW) {
             throw new CellbusException(
-                    Reason.INVALID_ARGUMENT, "A HOP's size may be at most " + MAX_WINDOWS_PER_ROW + " times its slide.");
+                    Reason.INVALID_ARGUMENT,
+                    "A HOP's size may be at most " + MAX_WINDOWS_PER_ROW + " times its slide.");
         }
         long offset = Math.floorMod(windowing.getOffset(), slide);
         ZoneRules rules = (windowing.getZone().isEmpty() ? ZoneOffset.UTC : ZoneId.of(windowing.getZone())).getRules();
@@ -38,8 +39,8 @@ public final class WindowGrid {
 
     /** At most, while no clock is moved. */
     public long windowsPerRow() {
- return Math.ceilDiv(size, slide);
-}
+        return Math.ceilDiv(size, slide);
+    }
 
     public long endOf(long window) {
         return ticks.end(window, size);

@@ -47,7 +47,7 @@ class AggregatesTest {
         Rig rig = rig(node, updating);
         for (int step = 0; step < 8; step++) {
             List<Change> given = rig.send(0, changes(updating));
-            assertGives(rig, node, node, held);
+            assertGives(rig, node, held);
             for (int i = 1; i < given.size(); i++) {
                 if (given.get(i).cause() == given.get(i - 1).cause()) {
                     assertThat(given.get(i - 1).retraction()).isTrue();
@@ -57,14 +57,15 @@ class AggregatesTest {
         }
         if (updating) {
             rig.send(0, held.stream().map(row -> new Change(row, true, cause++)).toList());
-            assertGives(rig, node, node, List.of());
+            assertGives(rig, node, List.of());
             assertThat(rig.stateBytes() == 0).isEqualTo(node.getKeysCount() > 0);
         }
     }
 
     @Property(seed = "2", tries = 150)
     void theEndGivesTheGroupsThatAreLeft(@ForAll long seed) {
-        AggregateNode node = randomNode(seed).setClosing(Closing.newBuilder().setAtEnd(true)).build();
+        AggregateNode node =
+                randomNode(seed).setClosing(Closing.newBuilder().setAtEnd(true)).build();
         boolean updating = random.nextBoolean();
         Rig rig = rig(node, updating);
         for (int steps = random.nextInt(6); steps > 0; steps--) {
@@ -72,7 +73,7 @@ class AggregatesTest {
             assertThat(rig.advance(1000)).isEmpty();
         }
         rig.advance(Operator.END_OF_TIME);
-        assertGives(rig, node, node, held);
+        assertGives(rig, node, held);
         assertThat(rig.stateBytes()).isZero();
     }
 
@@ -88,7 +89,10 @@ class AggregatesTest {
         Rig windows = RandomTimes.rig(windowing, Model.TYPES, random);
         Rig fused = rig(plain.clone().setWindowing(windowing).build(), false);
         int end = Model.TYPES.size() + 1;
-        AggregateNode closing = plain.addKeys(end - 1).addKeys(end).setClosing(Closing.newBuilder().setWindowEnd(end)).build();
+        AggregateNode closing = plain.addKeys(end - 1)
+                .addKeys(end)
+                .setClosing(Closing.newBuilder().setWindowEnd(end))
+                .build();
         Rig closed = rig(closing, false);
         for (int step = 0; step <= 10; step++) {
             List<List<@Nullable Object>> rows = Stream.generate(() -> Model.randomRow(random, times.nextTime()))
@@ -102,16 +106,19 @@ class AggregatesTest {
             long watermark = step == 10 ? Operator.END_OF_TIME : times.nextWatermark();
             closed.send(0, windows.advance(watermark));
             assertThat(fused.operator().pendingUntil())
-                    .isEqualTo(Math.max(closed.operator().pendingUntil(), windows.operator().pendingUntil()));
-            boolean due = fused.operator().nextDue() <= watermark && fused.operator().pendingUntil() != Operator.NO_TIME;
+                    .isEqualTo(Math.max(
+                            closed.operator().pendingUntil(), windows.operator().pendingUntil()));
+            boolean due =
+                    fused.operator().nextDue() <= watermark && fused.operator().pendingUntil() != Operator.NO_TIME;
             assertThat(fused.advance(watermark).isEmpty()).isEqualTo(!due);
             closed.advance(watermark);
             assertThat(fused.result()).hasSameSizeAs(closed.result());
         }
         assertThat(fused.rejected()).isEqualTo(windows.rejected());
         for (Rig rig : List.of(fused, closed)) {
-            assertGives(rig, closing, closing, windows.result());
-            assertThat(rig.result().stream().map(row -> (Long) row.get(closing.getKeysCount() - 1))).isSorted();
+            assertGives(rig, closing, windows.result());
+            assertThat(rig.result().stream().map(row -> (Long) row.get(closing.getKeysCount() - 1)))
+                    .isSorted();
             assertThat(rig.stateBytes()).isZero();
         }
     }
@@ -146,17 +153,23 @@ class AggregatesTest {
 
     @Example
     void aDeltaHoldsOnlyWhatChanged() {
-        AggregateNode.Builder distinct = node(BY_KEY, call(Function.COUNT, Model.INTEGER).setDistinct(true));
+        AggregateNode.Builder distinct =
+                node(BY_KEY, call(Function.COUNT, Model.INTEGER).setDistinct(true));
         Windowing.Builder windowing = hop(10, 5);
         for (AggregateNode node : List.of(
                 distinct.build(),
                 distinct.setWindowing(windowing).build(),
                 distinct.setWindowing(windowing.setKind(Windowing.Kind.SESSION)).build())) {
             Rig rig = rig(node, false);
-            rig.insert(LongStream.range(0, 500).mapToObj(value -> with(Model.INTEGER, value)).toList());
-            rig.insert(LongStream.range(0, 500).mapToObj(key -> with(Model.KEY, key)).toList());
+            rig.insert(LongStream.range(0, 500)
+                    .mapToObj(value -> with(Model.INTEGER, value))
+                    .toList());
+            rig.insert(LongStream.range(0, 500)
+                    .mapToObj(key -> with(Model.KEY, key))
+                    .toList());
             assertThat(rig.save(true)).isGreaterThan(10_000);
-            assertThat(rig.deltaOf(List.of(with(Model.INTEGER, 500L), with(Model.INTEGER, 7L)))).isBetween(12, 60);
+            assertThat(rig.deltaOf(List.of(with(Model.INTEGER, 500L), with(Model.INTEGER, 7L))))
+                    .isBetween(12, 60);
         }
     }
 
@@ -204,13 +217,30 @@ class AggregatesTest {
     }
 
     @Example
+    void largeArraysAreGivenAFewAtATime() {
+        AggregateNode.Builder arrays = node(BY_KEY, call(Function.ARRAY_AGG, Model.TEXT));
+        for (AggregateNode node : List.of(arrays.build(), arrays.setWindowing(hop(8, 1)).build())) {
+            Rig rig = rig(node, false);
+            rig.insert(Collections.nCopies(4, with(Model.TEXT, "x".repeat(200_000))));
+            rig.advance(Operator.END_OF_TIME);
+            assertThat(rig.result().getLast().getLast()).asString().hasSize(800_013);
+            assertThat(rig.largestBatch()).isLessThan(5);
+        }
+    }
+
+    @Example
     void hopsSkipTheTimeThatHoldsNoRow() {
-        Rig rig = rig(node(List.of(), call(Function.COUNT)).setWindowing(hop(2, 1)).build(), false);
+        Rig rig = rig(
+                node(List.of(), call(Function.COUNT)).setWindowing(hop(2, 1)).build(), false);
         long far = 1L << 55;
         rig.insert(List.of(with(Model.TIME, far), with(Model.TIME, -far)));
         rig.advance(Operator.END_OF_TIME);
-        assertThat(rig.result()).containsExactly(
-                row(-far - 1, -far + 1, 1L), row(-far, -far + 2, 1L), row(far - 1, far + 1, 1L), row(far, far + 2, 1L));
+        assertThat(rig.result())
+                .containsExactly(
+                        row(-far - 1, -far + 1, 1L),
+                        row(-far, -far + 2, 1L),
+                        row(far - 1, far + 1, 1L),
+                        row(far, far + 2, 1L));
     }
 
     private static List<@Nullable Object> with(int column, @Nullable Object value) {
@@ -220,7 +250,11 @@ class AggregatesTest {
     }
 
     private static Windowing.Builder hop(long size, long slide) {
-        return Windowing.newBuilder().setKind(Windowing.Kind.HOP).setTime(Model.TIME).setSize(size).setSlide(slide);
+        return Windowing.newBuilder()
+                .setKind(Windowing.Kind.HOP)
+                .setTime(Model.TIME)
+                .setSize(size)
+                .setSlide(slide);
     }
 
     private static AggregateNode.Builder node(List<Integer> keys, AggregateCall.Builder call) {
@@ -268,7 +302,7 @@ class AggregatesTest {
     }
 
     private static void assertGives(Rig rig, AggregateNode node, List<List<@Nullable Object>> input) {
- List<Integer> keys = node.getKeysList();
+        List<Integer> keys = node.getKeysList();
         List<List<@Nullable Object>> expected = Model.aggregate(input, keys, node.getCallsList());
         Map<List<@Nullable Object>, List<@Nullable Object>> given = rig.result().stream()
                 .map(Model::byValue)
@@ -284,7 +318,8 @@ class AggregatesTest {
 
     /** A mean and a root are rounded twice. All else is rounded once, or not at all. */
     private static void assertResult(AggregateCall call, @Nullable Object actual, @Nullable Object expected) {
-        boolean twice = Set.of(Function.AVG, Function.STDDEV_POP, Function.STDDEV_SAMP).contains(call.getFunction());
+        boolean twice =
+                Set.of(Function.AVG, Function.STDDEV_POP, Function.STDDEV_SAMP).contains(call.getFunction());
         if (twice && actual instanceof Double given && expected instanceof Double exact) {
             assertThat(Math.abs(given - exact)).as(call::toString).isLessThanOrEqualTo(Math.ulp(exact));
         } else {

@@ -29,15 +29,44 @@ final class Model {
     static final int JSON = 6;
     static final int FLAG = 7;
     static final List<Term.Type> TYPES = List.of(
-            Term.Type.JSON, Term.Type.TIMESTAMP, Term.Type.INTEGER, Term.Type.DECIMAL, Term.Type.DOUBLE, Term.Type.TEXT,
-            Term.Type.JSON, Term.Type.BOOLEAN);
+            Term.Type.JSON,
+            Term.Type.TIMESTAMP,
+            Term.Type.INTEGER,
+            Term.Type.DECIMAL,
+            Term.Type.DOUBLE,
+            Term.Type.TEXT,
+            Term.Type.JSON,
+            Term.Type.BOOLEAN);
 
     private static final List<List<@Nullable Object>> VALUES = List.of(
-            row(null, 1L, new BigDecimal("1.0"), 2L, "", "a longer key", "a key past fifteen bytes", "\0", new BigDecimal("2.5"), 3L, 4L, 5L, 6L, 7L, 8L),
+            row(
+                    null,
+                    1L,
+                    new BigDecimal("1.0"),
+                    2L,
+                    "",
+                    "a longer key",
+                    "a key past fifteen bytes",
+                    "\0",
+                    new BigDecimal("2.5"),
+                    3L,
+                    4L,
+                    5L,
+                    6L,
+                    7L,
+                    8L),
             row(0L),
             row(null, 0L, 1L, -7L, 100L, 3_000_000_000L, Long.MAX_VALUE, Long.MIN_VALUE),
-            row(null, 2L, new BigDecimal("1.5"), new BigDecimal("1.50"), new BigDecimal("-0.25"),
-                    new BigDecimal("0.123456789012345678"), Long.MAX_VALUE, new BigDecimal("1e-30"), BigDecimal.TEN.pow(30)),
+            row(
+                    null,
+                    2L,
+                    new BigDecimal("1.5"),
+                    new BigDecimal("1.50"),
+                    new BigDecimal("-0.25"),
+                    new BigDecimal("0.123456789012345678"),
+                    Long.MAX_VALUE,
+                    new BigDecimal("1e-30"),
+                    BigDecimal.TEN.pow(30)),
             row(null, 0.0, 0.1, -2.5, 1e20, -1e20, 1e-20, 1e200, Double.MIN_VALUE, Double.MAX_VALUE, -Double.MAX_VALUE),
             row(null, "", "a", "b", "ab", "é"),
             row(null, 3L, new BigDecimal("2.5"), "3", true, false),
@@ -73,7 +102,8 @@ final class Model {
         if (random.nextInt(4) == 0) {
             call.setFilter(FLAG);
         }
-        return call.setDistinct(call.getArgumentsCount() > 0 && random.nextInt(3) == 0).build();
+        return call.setDistinct(call.getArgumentsCount() > 0 && random.nextInt(3) == 0)
+                .build();
     }
 
     /** A row for each group: its keys, and then the results. */
@@ -83,7 +113,8 @@ final class Model {
         if (keys.isEmpty()) {
             groups.put(row(), new ArrayList<>());
         }
-        rows.forEach(row -> groups.computeIfAbsent(pick(row, keys), _ -> new ArrayList<>()).add(row));
+        rows.forEach(row ->
+                groups.computeIfAbsent(pick(row, keys), _ -> new ArrayList<>()).add(row));
         List<List<@Nullable Object>> results = new ArrayList<>();
         groups.forEach((key, members) -> {
             List<@Nullable Object> result = new ArrayList<>(key);
@@ -97,7 +128,10 @@ final class Model {
     static List<@Nullable Object> byValue(List<@Nullable Object> row) {
         List<@Nullable Object> plain = new ArrayList<>();
         for (Object value : row) {
-            plain.add(value instanceof Long || value instanceof BigDecimal ? exact(value).stripTrailingZeros() : value);
+            plain.add(
+                    value instanceof Long || value instanceof BigDecimal
+                            ? exact(value).stripTrailingZeros()
+                            : value);
         }
         return plain;
     }
@@ -126,10 +160,21 @@ final class Model {
             case SINGLE_VALUE -> all.size() == 1 ? all.getFirst().getFirst() : null;
             case MIN, ARG_MIN -> values.isEmpty() ? null : values.getFirst();
             case MAX, ARG_MAX -> values.isEmpty() ? null : values.getLast();
-            case ARRAY_AGG -> values.isEmpty() ? null : values.stream()
-                    .map(value -> value instanceof BigDecimal number ? number.toPlainString() : "\"" + value + "\"")
-                    .collect(Collectors.joining(",", "[", "]"));
-            default -> ofNumbers(call, values.stream().filter(Number.class::isInstance).map(Model::exact).toList());
+            case ARRAY_AGG ->
+                values.isEmpty()
+                        ? null
+                        : values.stream()
+                                .map(value -> value instanceof BigDecimal number
+                                        ? number.toPlainString()
+                                        : "\"" + value + "\"")
+                                .collect(Collectors.joining(",", "[", "]"));
+            default ->
+                ofNumbers(
+                        call,
+                        values.stream()
+                                .filter(Number.class::isInstance)
+                                .map(Model::exact)
+                                .toList());
         };
     }
 
@@ -143,7 +188,8 @@ final class Model {
         BigDecimal sum = numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
         boolean doubles = call.getArguments(0) == DOUBLE;
         if (function == Function.SUM) {
-            boolean overflows = call.getArguments(0) == INTEGER && sum.toBigInteger().bitLength() >= Long.SIZE;
+            boolean overflows =
+                    call.getArguments(0) == INTEGER && sum.toBigInteger().bitLength() >= Long.SIZE;
             return overflows ? null : doubles ? finite(sum.doubleValue()) : sum;
         }
         if (function == Function.AVG) {

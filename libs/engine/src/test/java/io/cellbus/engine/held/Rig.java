@@ -49,6 +49,7 @@ public final class Rig {
         }
 
         private void take(RowBatch batch) {
+ largestBatch = Math.max(largestBatch, batch.count());
             for (int i = 0; i < batch.count(); i++) {
                 int row = batch.rows()[i];
                 List<@Nullable Object> values = new ArrayList<>();
@@ -84,6 +85,7 @@ public final class Rig {
     private boolean reserves;
     private boolean savesAtRandom = true;
     private long nextCause;
+ private int largestBatch;
 
     public Rig(BiFunction<PlanNode, Wiring, Operator> factory, PlanNode node, List<PlanNode> inputs, Random random) {
         this.factory = factory;
@@ -230,7 +232,11 @@ public final class Rig {
         return outputWatermark;
     }
 
-    public long failures() {
+    public int largestBatch() {
+ return largestBatch;
+}
+
+ public long failures() {
         return steady.faults.failed();
     }
 
