@@ -18,7 +18,7 @@ final class GroupRows {
     GroupRows(PlanNode node, Wiring wiring) {
         this.output = new LazyEmitter(node.getTypesCount(), wiring);
         this.arrays = new PendingArrays(node);
- this.keyCount = node.getAggregate().getKeysCount();
+        this.keyCount = node.getAggregate().getKeysCount();
         this.withWindow = node.getAggregate().hasWindowing();
     }
 
@@ -36,7 +36,7 @@ final class GroupRows {
             }
             groups.accumulators().giveAll(groups.cells(), done, count, emitter.columns(), firstResult(), first);
             arrays.note(emitter, first);
- done += count;
+            done += count;
         }
     }
 
@@ -45,7 +45,7 @@ final class GroupRows {
         int row = addRow(emitter, start, end);
         RowCodec.read(key, emitter.columns(), 0, row);
         cells.give(cell, emitter.columns(), firstResult(), row);
- arrays.note(emitter, row);
+        arrays.note(emitter, row);
     }
 
     private int addRow(Emitter emitter, long start, long end) {

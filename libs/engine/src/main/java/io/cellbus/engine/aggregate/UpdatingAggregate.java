@@ -31,7 +31,7 @@ final class UpdatingAggregate implements Operator {
     private final Cells cells;
     private final StateMap<Group> groups;
     private final LazyEmitter output;
- private final PendingArrays arrays;
+    private final PendingArrays arrays;
     private final RowCodec key = new RowCodec();
     private final RowCodec before = new RowCodec();
     private final RowCodec after = new RowCodec();
@@ -54,7 +54,7 @@ final class UpdatingAggregate implements Operator {
         this.groups = new StateMap<>(wiring, new GroupCodec());
         this.output = new LazyEmitter(node.getTypesCount(), wiring);
         this.arrays = new PendingArrays(node);
- this.results = Emitter.newColumns(node.getAggregate().getCallsCount(), 2);
+        this.results = Emitter.newColumns(node.getAggregate().getCallsCount(), 2);
     }
 
     @Override
@@ -128,8 +128,9 @@ final class UpdatingAggregate implements Operator {
         int row = emitter.add(cause, which == BEFORE);
         RowCodec.read(groups.key(slot), emitter.columns(), 0, row);
         for (int i = 0; i < results.length; i++) {
-            emitter.columns()[keys.length + i].copy(row, results[i], which); }
- arrays.note(emitter, row);
+            emitter.columns()[keys.length + i].copy(row, results[i], which);
+        }
+        arrays.note(emitter, row);
     }
 
     private Group newGroup() {

@@ -219,7 +219,8 @@ class AggregatesTest {
     @Example
     void largeArraysAreGivenAFewAtATime() {
         AggregateNode.Builder arrays = node(BY_KEY, call(Function.ARRAY_AGG, Model.TEXT));
-        for (AggregateNode node : List.of(arrays.build(), arrays.setWindowing(hop(8, 1)).build())) {
+        for (AggregateNode node :
+                List.of(arrays.build(), arrays.setWindowing(hop(8, 1)).build())) {
             Rig rig = rig(node, false);
             rig.insert(Collections.nCopies(4, with(Model.TEXT, "x".repeat(200_000))));
             rig.advance(Operator.END_OF_TIME);

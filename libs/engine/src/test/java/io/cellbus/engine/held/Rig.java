@@ -49,7 +49,7 @@ public final class Rig {
         }
 
         private void take(RowBatch batch) {
- largestBatch = Math.max(largestBatch, batch.count());
+            largestBatch = Math.max(largestBatch, batch.count());
             for (int i = 0; i < batch.count(); i++) {
                 int row = batch.rows()[i];
                 List<@Nullable Object> values = new ArrayList<>();
@@ -85,7 +85,7 @@ public final class Rig {
     private boolean reserves;
     private boolean savesAtRandom = true;
     private long nextCause;
- private int largestBatch;
+    private int largestBatch;
 
     public Rig(BiFunction<PlanNode, Wiring, Operator> factory, PlanNode node, List<PlanNode> inputs, Random random) {
         this.factory = factory;
@@ -128,7 +128,8 @@ public final class Rig {
 
     /** Sends insertions, each with a cause of its own. */
     public List<Change> insert(List<List<@Nullable Object>> rows) {
-        return send(0, rows.stream().map(row -> new Change(row, false, nextCause++)).toList());
+        return send(
+                0, rows.stream().map(row -> new Change(row, false, nextCause++)).toList());
     }
 
     /** Returns what it gives. Every other row of the batch is not selected. */
@@ -167,7 +168,9 @@ public final class Rig {
         restored.given.clear();
         for (Change change : given) {
             if (change.retraction()) {
-                assertThat(node.getUpdating() && result.remove(change.row())).as("%s", change).isTrue();
+                assertThat(node.getUpdating() && result.remove(change.row()))
+                        .as("%s", change)
+                        .isTrue();
             } else {
                 result.add(change.row());
             }
@@ -233,10 +236,10 @@ public final class Rig {
     }
 
     public int largestBatch() {
- return largestBatch;
-}
+        return largestBatch;
+    }
 
- public long failures() {
+    public long failures() {
         return steady.faults.failed();
     }
 
