@@ -36,7 +36,8 @@ public final class Accumulator {
     private int capacity;
 
     private Accumulator(AggregateCall call, List<Term.Type> inputTypes, boolean retracts, Wiring wiring) {
-        int[] arguments = call.getArgumentsList().stream().mapToInt(Integer::intValue).toArray();
+        int[] arguments =
+                call.getArgumentsList().stream().mapToInt(Integer::intValue).toArray();
         Term.Type type = arguments.length == 0 ? Term.Type.TYPE_UNSPECIFIED : inputTypes.get(arguments[0]);
         Function function = call.getFunction();
         this.account = new Account(wiring.budget());

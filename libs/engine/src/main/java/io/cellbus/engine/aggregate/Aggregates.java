@@ -26,6 +26,8 @@ public final class Aggregates {
     }
 
     static int[] keysOf(PlanNode node) {
-        return node.getAggregate().getKeysList().stream().mapToInt(Integer::intValue).toArray();
+        return node.getAggregate().getKeysList().stream()
+                .mapToInt(Integer::intValue)
+                .toArray();
     }
 }

@@ -88,7 +88,8 @@ final class DoubleTotals extends Totals {
     @Override
     void giveMean(int slot, long count, Column out, int row) {
         double sum = rounded(slot);
-        out.setDouble(row, Double.isFinite(sum) ? sum / count : mean(slot, count).doubleValue());
+        out.setDouble(
+                row, Double.isFinite(sum) ? sum / count : mean(slot, count).doubleValue());
     }
 
     private double rounded(int slot) {

@@ -84,7 +84,8 @@ final class Extremes implements Fold {
             if (small && held.kind(slot) == Kind.EXACT && held.scale(slot) == values.scale(row)) {
                 long value = values.getLong(row);
                 long before = held.getLong(slot);
-                held.setExact(slot, direction > 0 ? Math.max(before, value) : Math.min(before, value), held.scale(slot));
+                held.setExact(
+                        slot, direction > 0 ? Math.max(before, value) : Math.min(before, value), held.scale(slot));
             } else if (small && held.isNull(slot)) {
                 held.copy(slot, values, row);
             } else {

@@ -95,7 +95,8 @@ final class Moments implements Fold {
 
     private BigDecimal variance(int slot, long freedom) {
         BigDecimal count = BigDecimal.valueOf(counts.get(slot));
-        return totals[1].exact(slot)
+        return totals[1]
+                .exact(slot)
                 .multiply(count)
                 .subtract(totals[0].exact(slot).pow(2))
                 .divide(count.multiply(BigDecimal.valueOf(freedom)), MathContext.DECIMAL128);

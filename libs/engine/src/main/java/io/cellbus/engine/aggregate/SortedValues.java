@@ -17,7 +17,6 @@ import java.util.NavigableSet;
 
 /** The functions that need every value: ARRAY_AGG, SINGLE_VALUE, and the extremes of rows that may be retracted. */
 final class SortedValues extends BagFold {
-    
 
     private final Function function;
     private final int[] compared;
@@ -40,7 +39,8 @@ final class SortedValues extends BagFold {
                 leftAt = RowCodec.read(left.value(), leftAt, pair, 0);
                 rightAt = RowCodec.read(right.value(), rightAt, pair, 1);
                 order = pair.isNull(0) || pair.isNull(1)
- ? Boolean.compare(pair.isNull(1), pair.isNull(0)) : RowOrder.compareValues(pair, 0, pair, 1);
+                        ? Boolean.compare(pair.isNull(1), pair.isNull(0))
+                        : RowOrder.compareValues(pair, 0, pair, 1);
             }
             return order;
         };

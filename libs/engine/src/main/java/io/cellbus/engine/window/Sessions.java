@@ -82,7 +82,8 @@ final class Sessions<C> {
     }
 
     /** Returns the content of the row's session, for the caller to add the row to, or null if it is late or has no time. */
-    @Nullable C admit(RowBatch batch, int row) {
+    @Nullable
+    C admit(RowBatch batch, int row) {
         Column times = batch.columns()[time];
         if (times.isNull(row)) {
             return null;
@@ -242,7 +243,8 @@ final class Sessions<C> {
         }
 
         @Override
-        public Session<C> read(byte[] packedNumber, @Nullable Session<C> before, CodedInputStream in) throws IOException {
+        public Session<C> read(byte[] packedNumber, @Nullable Session<C> before, CodedInputStream in)
+                throws IOException {
             long start = in.readSInt64();
             long end = in.readSInt64();
             Session<C> session = before;

@@ -19,14 +19,19 @@ public final class Windows {
     public static Operator of(PlanNode node, Wiring wiring) {
         Windowing windowing = node.getWindow().getWindowing();
         return windowing.getKind() == Windowing.Kind.SESSION
-                ? new SessionOperator<>(windowing, windowing.getSessionKeysList(), new SessionRows(node.getTypesCount(), wiring), wiring)
+                ? new SessionOperator<>(
+                        windowing,
+                        windowing.getSessionKeysList(),
+                        new SessionRows(node.getTypesCount(), wiring),
+                        wiring)
                 : new GridWindows(windowing, node.getTypesCount(), wiring);
     }
 
     static long checkedLength(long length) {
         if (length <= 0 || length > MAX_LENGTH) {
             throw new CellbusException(
-                    Reason.INVALID_ARGUMENT, "A window's size, slide or gap must be positive and at most 10,000 years.");
+                    Reason.INVALID_ARGUMENT,
+                    "A window's size, slide or gap must be positive and at most 10,000 years.");
         }
         return length;
     }

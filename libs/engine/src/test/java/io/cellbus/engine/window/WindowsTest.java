@@ -31,7 +31,8 @@ class WindowsTest {
     void rowsEnterTheWindowsThatHoldThemUnlessTheyAreLate(@ForAll long seed) {
         Random random = new Random(seed);
         RandomTimes times = new RandomTimes(random);
-        Windowing windowing = times.windowing().toBuilder().clearZone().addSessionKeys(1).build();
+        Windowing windowing =
+                times.windowing().toBuilder().clearZone().addSessionKeys(1).build();
         boolean sessions = windowing.getKind() == Windowing.Kind.SESSION;
         Rig rig = RandomTimes.rig(windowing, TYPES, random);
         List<long[]> taken = new ArrayList<>();
@@ -42,7 +43,10 @@ class WindowsTest {
             long horizon = times.nextHorizon();
             rig.partitionAt(horizon);
             rig.insert(List.of(row(time, key)));
-            if (time != null && (sessions ? time < horizon : startsOf(windowing, time).anyMatch(start -> start + windowing.getSize() <= horizon))) {
+            if (time != null
+                    && (sessions
+                            ? time < horizon
+                            : startsOf(windowing, time).anyMatch(start -> start + windowing.getSize() <= horizon))) {
                 late++;
             } else if (time != null) {
                 taken.add(new long[] {time, key});
@@ -56,7 +60,8 @@ class WindowsTest {
                 long gap = windowing.getSize();
                 expected.add(row(row[0], row[1], edge(taken, row, gap, -1), edge(taken, row, gap, 1) + gap));
             } else {
-                startsOf(windowing, row[0]).forEach(start -> expected.add(row(row[0], row[1], start, start + windowing.getSize())));
+                startsOf(windowing, row[0])
+                        .forEach(start -> expected.add(row(row[0], row[1], start, start + windowing.getSize())));
             }
         }
         rig.assertResultIs(expected);
@@ -83,7 +88,10 @@ class WindowsTest {
 
     @Example
     void aRowThatWouldJoinAClosedSessionIsLateAndTheQueryGoesOn() {
-        Windowing windowing = Windowing.newBuilder().setKind(Windowing.Kind.SESSION).setSize(10).build();
+        Windowing windowing = Windowing.newBuilder()
+                .setKind(Windowing.Kind.SESSION)
+                .setSize(10)
+                .build();
         Rig rig = RandomTimes.rig(windowing, TYPES, new Random(0));
         rig.insert(List.of(row(0L, 1L)));
         assertThat(rig.advance(9)).isEmpty();
@@ -108,7 +116,8 @@ class WindowsTest {
             TimeSlice window = grid.sliceAt(middle - 3 * size);
             while (window.start() < middle + 3 * size) {
                 assertThat(window).isEqualTo(new TimeSlice(window.start(), window.end(), window.start(), window.end()));
-                assertThat(new WindowGrid(tumble(zone.getId(), size).build()).sliceAt(window.end() - 1)).isEqualTo(window);
+                assertThat(new WindowGrid(tumble(zone.getId(), size).build()).sliceAt(window.end() - 1))
+                        .isEqualTo(window);
                 if (size == Times.DAY) {
                     LocalDate day = LocalDate.ofInstant(Instant.ofEpochSecond(window.start() / Times.SECOND), zone);
                     assertThat(window.start()).isEqualTo(day.atStartOfDay(zone).toEpochSecond() * Times.SECOND);
@@ -149,19 +158,28 @@ class WindowsTest {
 
     @Example
     void aHopOfDaysEndsAtMidnight() {
-        Windowing week = tumble("Europe/Berlin", 7 * Times.DAY).setKind(Windowing.Kind.HOP).setSlide(Times.DAY).build();
+        Windowing week = tumble("Europe/Berlin", 7 * Times.DAY)
+                .setKind(Windowing.Kind.HOP)
+                .setSlide(Times.DAY)
+                .build();
         assertThat(new WindowGrid(week).endOf(at("2024-03-28T00:00+01:00"))).isEqualTo(at("2024-04-04T00:00+02:00"));
     }
 
     @Example
     void windowsPastTheLimitsAreRefused() {
         assertThatThrownBy(() -> new WindowGrid(tumble("", 0).build())).hasMessageContaining("must be positive");
-        assertThatThrownBy(() -> new WindowGrid(tumble("", Times.DAY).setKind(Windowing.Kind.HOP).setSlide(1).build()))
+        assertThatThrownBy(() -> new WindowGrid(tumble("", Times.DAY)
+                        .setKind(Windowing.Kind.HOP)
+                        .setSlide(1)
+                        .build()))
                 .hasMessageContaining("times its slide");
     }
 
     private static Windowing.Builder tumble(String zone, long size) {
-        return Windowing.newBuilder().setKind(Windowing.Kind.TUMBLE).setZone(zone).setSize(size);
+        return Windowing.newBuilder()
+                .setKind(Windowing.Kind.TUMBLE)
+                .setZone(zone)
+                .setSize(size);
     }
 
     private static void assertWindow(Windowing.Builder windowing, String start, String end) {
