@@ -1,9 +1,8 @@
--- One run of a query reads a stream, over the topic "source", and writes what comes of it to the topic "target".
+-- A query reads a stream, over the topic "source", and writes what comes of it to the topic "target".
 CREATE TABLE streaming.link (
     query     bigint NOT NULL REFERENCES streaming.resource ON DELETE CASCADE,
     stream    bigint NOT NULL,
     target    text COLLATE "C" NOT NULL,
-    run       bigint NOT NULL,
     workspace bigint NOT NULL,
     source    text COLLATE "C" NOT NULL,
     PRIMARY KEY (query, stream, target)
@@ -22,7 +21,7 @@ CREATE FUNCTION streaming.reaches(space bigint, origin text, goal text, but bigi
 $$;
 
 -- Adds a link, or raises if what the caller checked no longer holds. The catalog's row orders all such changes.
-CREATE FUNCTION streaming.connect(space bigint, of_query bigint, of_run bigint, of_stream bigint, seen_version bigint,
+CREATE FUNCTION streaming.connect(space bigint, of_query bigint, of_stream bigint, seen_version bigint,
     from_topic text, to_topic text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM FROM streaming.catalog FOR UPDATE;
@@ -30,14 +29,14 @@ BEGIN
             OR streaming.reaches(space, to_topic, from_topic, 0) THEN
         RAISE serialization_failure USING MESSAGE = 'a stream or another query was changed at the same time';
     END IF;
-    INSERT INTO streaming.link VALUES (of_query, of_stream, to_topic, of_run, space, from_topic) ON CONFLICT DO NOTHING;
+    INSERT INTO streaming.link VALUES (of_query, of_stream, to_topic, space, from_topic) ON CONFLICT DO NOTHING;
 END $$;
 
--- Raises if any run reads the stream but those in the array.
-CREATE FUNCTION streaming.require_readers(of_stream bigint, runs text) RETURNS void LANGUAGE plpgsql AS $$
+-- Raises if a query reads the stream.
+CREATE FUNCTION streaming.require_unread(of_stream bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM FROM streaming.catalog FOR UPDATE;
-    IF EXISTS (SELECT FROM streaming.link WHERE stream = of_stream AND run <> ALL (runs::bigint[])) THEN
+    IF EXISTS (SELECT FROM streaming.link WHERE stream = of_stream) THEN
         RAISE serialization_failure USING MESSAGE = 'a query began to read the stream at the same time';
     END IF;
 END $$;

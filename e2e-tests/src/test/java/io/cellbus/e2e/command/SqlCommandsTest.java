@@ -1,5 +1,6 @@
 package io.cellbus.e2e.command;
 
+import static io.cellbus.e2e.command.Run.cellbus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.cellbus.e2e.fixture.SharedCellTest;

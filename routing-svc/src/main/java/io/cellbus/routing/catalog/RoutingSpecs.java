@@ -1,22 +1,21 @@
 package io.cellbus.routing.catalog;
 
-import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.v1.Binding;
 import io.cellbus.api.v1.Exchange;
 import io.cellbus.platform.Names;
+import io.cellbus.platform.resource.Specs;
 import io.cellbus.platform.subject.SubjectTrie;
 
 /** Checks exchanges and bindings as users write them, and fills in the defaults. */
 public final class RoutingSpecs {
-    private static final int DESCRIPTION_BYTES = 4 * Limits.KIB;
     private static final int MAX_HEADERS = 64;
 
     private RoutingSpecs() {}
 
     public static Exchange complete(Exchange request) {
         Names.requireChosen(Kinds.EXCHANGE.name(), request.getName());
-        Limits.requireBytes("description", request.getDescriptionBytes().size(), DESCRIPTION_BYTES);
+        Specs.requireDescription(request.getDescriptionBytes());
         return switch (request.getType()) {
             case UNRECOGNIZED ->
                 throw Reason.INVALID_ARGUMENT.because("type must be DIRECT, TOPIC, FANOUT or HEADERS.");

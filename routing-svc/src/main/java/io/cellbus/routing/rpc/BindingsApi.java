@@ -16,6 +16,7 @@ import io.cellbus.api.v1.GetRequest;
 import io.cellbus.api.v1.ListRequest;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.auth.Principals;
+import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Page;
 import io.cellbus.platform.resource.Resource;
@@ -42,15 +43,15 @@ final class BindingsApi implements Api {
     private final Inboxes inboxes;
     private final ConditionCompiler compiler;
     private final Principals principals;
-    private final Calls calls;
+    private final Replica<Routers> replica;
 
     BindingsApi(
-            RoutingCatalog catalog, Inboxes inboxes, ConditionCompiler compiler, Principals principals, Calls calls) {
+            RoutingCatalog catalog, Inboxes inboxes, ConditionCompiler compiler, Principals principals, Replica<Routers> replica) {
         this.catalog = catalog;
         this.inboxes = inboxes;
         this.compiler = compiler;
         this.principals = principals;
-        this.calls = calls;
+        this.replica = replica;
     }
 
     @Override
@@ -68,7 +69,7 @@ final class BindingsApi implements Api {
         caller.require(Action.MANAGE, request.getExchange());
         caller.require(Action.CONSUME, request.getExchange());
         caller.require(Action.PUBLISH, RoutingSpecs.targetOf(request));
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             long workspace = await(catalog.workspace(request.getWorkspace())).id();
             StoredRoute.Builder route = StoredRoute.newBuilder().setPrincipal(caller.principal());
             if (!request.getFilter().isBlank()) {
@@ -131,7 +132,7 @@ final class BindingsApi implements Api {
     }
 
     private Future<Binding> get(Call call, GetRequest request) {
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             Resource<Binding> binding = await(catalog.get(Kinds.BINDING, request.getWorkspace(), request.getName()));
             call.caller().requireSight(binding.spec().getExchange());
             return describe(request.getWorkspace(), List.of(binding), routers).getFirst();
@@ -139,7 +140,7 @@ final class BindingsApi implements Api {
     }
 
     private Future<BindingPage> list(Call call, ListRequest request) {
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             Page<Binding> page = await(catalog.page(
                     Kinds.BINDING,
                     request,
@@ -175,7 +176,7 @@ final class BindingsApi implements Api {
     }
 
     private Future<Empty> delete(Call call, DeleteRequest request) {
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             long workspace = await(catalog.workspace(request.getWorkspace())).id();
             return routers.topologies().edit(workspace, (topology, version) -> {
                 Resource<Binding> binding =

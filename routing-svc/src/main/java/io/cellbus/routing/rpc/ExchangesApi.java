@@ -27,6 +27,7 @@ import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.auth.Caller;
 import io.cellbus.platform.auth.Principals;
+import io.cellbus.platform.lease.Replica;
 import io.cellbus.platform.relay.Relays;
 import io.cellbus.platform.resource.Draft;
 import io.cellbus.platform.resource.Page;
@@ -56,13 +57,13 @@ final class ExchangesApi implements Api {
     private final RoutingCatalog catalog;
     private final Inboxes inboxes;
     private final Principals principals;
-    private final Calls calls;
+    private final Replica<Routers> replica;
 
-    ExchangesApi(RoutingCatalog catalog, Inboxes inboxes, Principals principals, Calls calls) {
+    ExchangesApi(RoutingCatalog catalog, Inboxes inboxes, Principals principals, Replica<Routers> replica) {
         this.catalog = catalog;
         this.inboxes = inboxes;
         this.principals = principals;
-        this.calls = calls;
+        this.replica = replica;
     }
 
     @Override
@@ -78,7 +79,7 @@ final class ExchangesApi implements Api {
     private Future<Exchange> put(Call call, Exchange request) {
         Exchange spec = RoutingSpecs.complete(request);
         call.caller().require(Action.MANAGE, spec.getName());
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             long workspace = await(catalog.workspace(spec.getWorkspace())).id();
             Resource<Exchange> exchange = await(catalog.store()
                     .put(Kinds.EXCHANGE, spec.getWorkspace(), spec.getName(), spec.getEtag(), current -> {
@@ -107,12 +108,12 @@ final class ExchangesApi implements Api {
 
     private Future<Exchange> get(Call call, GetRequest request) {
         call.caller().requireSight(request.getName());
-        return calls.run(routers -> await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName())
+        return replica.runBlocking(routers -> await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName())
                 .compose(statuses(call, routers)::describe)));
     }
 
     private Future<ExchangePage> list(Call call, ListRequest request) {
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             Page<Exchange> page = await(
                     catalog.page(Kinds.EXCHANGE, request, found -> call.caller().maySee(found.name())));
             return ExchangePage.newBuilder()
@@ -131,7 +132,7 @@ final class ExchangesApi implements Api {
     /** The inbox is closed and drained first, so no acknowledged message goes with it. */
     private Future<Empty> delete(Call call, DeleteRequest request) {
         call.caller().require(Action.MANAGE, request.getName());
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             Resource<Exchange> exchange = await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName()));
             Kinds.EXCHANGE.requireEtag(exchange, request.getEtag());
             requireUnfed(exchange, routers.topologies().current(exchange.parent()), call.caller());
@@ -202,7 +203,7 @@ final class ExchangesApi implements Api {
         boolean bare = given.getPayloadCase() == TopicMessage.PayloadCase.PAYLOAD_NOT_SET && !given.getTombstone();
         Message message =
                 TopicMessages.toMessage(bare ? given.toBuilder().setText("").build() : given);
-        return calls.run(routers -> {
+        return replica.runBlocking(routers -> {
             Resource<Exchange> exchange =
                     await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getExchange()));
             Topology topology = routers.topologies().current(exchange.parent());

@@ -4,12 +4,11 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Lists;
-import io.cellbus.api.CellbusException;
 import io.cellbus.api.grpc.Frames;
 import io.cellbus.api.stored.StoredRoute;
-import io.cellbus.fluxdb.sql.Database;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.Session;
+import io.cellbus.platform.resource.Conflicts;
 import io.cellbus.platform.resource.Statement;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -23,8 +22,6 @@ import java.util.stream.Collectors;
 
 /** The workspaces' topologies and cuts in the database, by the workspace's id. For threads that may wait. */
 public final class Topologies {
-    private static final int MAX_ATTEMPTS = 20;
-
     private record Cached(Topology topology, Lock loading, Lock changing) {}
 
     private final Session session;
@@ -87,16 +84,10 @@ public final class Topologies {
         Lock changing = cache.getUnchecked(workspace).changing();
         changing.lock();
         try {
-            for (int attempt = 1; ; attempt++) {
+            return Conflicts.retrying(() -> {
                 Topology topology = current(workspace);
-                try {
-                    return edit.apply(topology, topology.version());
-                } catch (CellbusException e) {
-                    if (!Database.isConflict(e) || attempt == MAX_ATTEMPTS) {
-                        throw e;
-                    }
-                }
-            }
+                return edit.apply(topology, topology.version());
+            });
         } finally {
             changing.unlock();
         }

@@ -8,7 +8,6 @@ import io.cellbus.api.batch.RecordReader;
 import io.cellbus.api.batch.Region;
 import io.cellbus.api.stored.QueryNotes;
 import io.cellbus.api.stored.TopicPosition;
-import io.cellbus.api.v1.StoredBatch;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.relay.Outbox;
 import io.cellbus.platform.worker.ResourceWorkers;
@@ -49,23 +48,15 @@ final class StaleKeys implements Work {
     @Override
     public long take(Lot lot, BooleanSupplier enough) {
         LeaseKey writer = ResourceWorkers.Assignment.of(query.resource()).key();
-        List<StoredBatch> batches = lot.batches();
-        for (int i = 0; i < batches.size() && batches.get(i).getFirstOffset() < lot.until(); i++) {
-            long next = i + 1 < batches.size()
-                    ? Math.min(lot.until(), batches.get(i + 1).getFirstOffset())
-                    : lot.until();
-            if (next > lot.from()) {
-                // Compaction keeps a batch's producer.
-                Batch batch = Batch.parse(batches.get(i).getData());
-                if (Outbox.isSentBy(writer, query.spec().getInto(), batch)) {
-                    deleteKeysOf(batch);
-                }
-                if (enough.getAsBoolean()) {
-                    return next;
-                }
-            }
-        }
-        return lot.until();
+        return lot.forEachBatch(
+                stored -> {
+                    // Compaction keeps a batch's producer.
+                    Batch batch = Batch.parse(stored.getData());
+                    if (Outbox.isSentBy(writer, query.spec().getInto(), batch)) {
+                        deleteKeysOf(batch);
+                    }
+                },
+                enough);
     }
 
     private void deleteKeysOf(Batch batch) {

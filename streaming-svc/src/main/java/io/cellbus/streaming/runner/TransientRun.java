@@ -20,7 +20,6 @@ import java.util.function.BooleanSupplier;
 
 /** Runs a plan for one caller: to its end if it is bounded. For one thread, which may wait. */
 public final class TransientRun implements AutoCloseable {
-    private final Plan plan;
     private final Allowance allowance;
     private final Dataflow flow;
     private final Reading reading;
@@ -32,7 +31,7 @@ public final class TransientRun implements AutoCloseable {
     record Request(String workspace, Plan plan, List<SourceStart> starts, long maxStateBytes) {}
 
     TransientRun(Request request, Output output, Commons commons, Upstream upstream) {
-        this.plan = request.plan();
+        Plan plan = request.plan();
         Bell bell = new Bell();
         this.allowance = new Allowance(
                 commons.pool.admit(bell::ring),
@@ -93,17 +92,13 @@ public final class TransientRun implements AutoCloseable {
         if (!started) {
             started = true;
             reading.inTurn(flow::start);
-        } else if (isSatisfied() || !reading.advance(() -> isSatisfied() || enough.getAsBoolean())) {
+        } else if (flow.isSatisfied() || !reading.advance(() -> flow.isSatisfied() || enough.getAsBoolean())) {
             requireWanted();
             ended = true;
             reading.close();
             reading.inTurn(flow::finish);
         }
         return true;
-    }
-
-    private boolean isSatisfied() {
-        return plan.getBounded() && flow.isSatisfied();
     }
 
     /** For any thread. */

@@ -65,6 +65,11 @@ public final class Replica<S> {
         return onContext(() -> work.apply(current().state()));
     }
 
+    /** Runs work that may wait, on a virtual thread, with the state of the current session. */
+    public <T> Future<T> runBlocking(Function<S, T> work) {
+        return run(state -> Futures.blocking(() -> work.apply(state)));
+    }
+
     /** As {@link Session#query}. */
     public Future<RowSet<Row>> query(String sql, Tuple parameters) {
         return onContext(() -> current().session().query(sql, parameters));

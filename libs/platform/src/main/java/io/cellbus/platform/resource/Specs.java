@@ -1,14 +1,22 @@
 package io.cellbus.platform.resource;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import com.google.protobuf.UnknownFieldSet;
+import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import java.util.Map;
 
 /** What the rules of all kinds of resource have in common. */
 public final class Specs {
+    private static final int DESCRIPTION_BYTES = 4 * Limits.KIB;
+
     private Specs() {}
+
+    public static void requireDescription(ByteString description) {
+        Limits.requireBytes("description", description.size(), DESCRIPTION_BYTES);
+    }
 
     /** Unlike a protobuf merge, a field that is set replaces its default whole, even with zero. */
     @SuppressWarnings("unchecked") // The builder came from a T.
