@@ -143,7 +143,7 @@ public final class Feed implements AutoCloseable {
             later.next().task().run();
         }
         try {
-            return Uninterruptibles.getUninterruptibly(first);
+            return Objects.requireNonNull(Uninterruptibles.getUninterruptibly(first));
         } catch (ExecutionException e) {
             Throwables.throwIfUnchecked(Objects.requireNonNull(e.getCause()));
             throw new IllegalStateException(e);

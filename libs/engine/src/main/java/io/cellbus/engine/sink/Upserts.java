@@ -62,7 +62,7 @@ final class Upserts extends Sink {
     }
 
     private void note(ByteString key, ByteString json, boolean retraction) {
-        Change change = changes.computeIfAbsent(key, unused -> new Change());
+        Change change = changes.computeIfAbsent(key, _ -> new Change());
         long before = change.bytes;
         change.apply(json, retraction, occurrences == null);
         long grown = change.bytes - before + (before == 0 ? key.size() : 0);

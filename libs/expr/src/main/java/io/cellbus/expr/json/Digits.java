@@ -1,10 +1,12 @@
 package io.cellbus.expr.json;
 
+import com.google.common.math.LongMath;
 import io.cellbus.expr.value.Times;
+import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 
-/** Spells numbers and times in ASCII. Each method returns where its output ends. */
+/** Spells numbers and times in ASCII. Unless it says otherwise, a method returns where its output ends. */
 final class Digits {
     static final int NUMBER_BYTES = "-0.".length() + 19;
     static final int TIME_BYTES = "+294247-01-10T04:00:54.775807Z".length();
@@ -21,22 +23,32 @@ final class Digits {
         }
         // The least long has no positive twin.
         long rest = -Math.abs(unscaled);
-        int digits = 1;
-        for (long bound = -10; digits < 19 && rest <= bound; bound *= 10) {
-            digits++;
+        int digits = 1 + LongMath.log10(-Math.max(rest, -Long.MAX_VALUE) | 1, RoundingMode.FLOOR);
+        int point = at + Math.max(digits - scale, 1);
+        int end = point;
+        if (scale > 0) {
+            end += 1 + scale;
+            to[point] = '.';
+            rest = lastDigits(rest, to, point + 1, end);
         }
-        int end = at + (scale == 0 ? digits : Math.max(digits, scale + 1) + 1);
-        int point = scale == 0 ? -1 : end - scale - 1;
-        for (int place = end - 1; place >= at; place--) {
-            if (place == point) {
-                to[place] = '.';
-            } else {
-                long tens = rest / 10;
-                to[place] = (byte) ('0' + tens * 10 - rest);
-                rest = tens;
-            }
-        }
+        lastDigits(rest, to, at, point);
         return end;
+    }
+
+    /** Fills a range with the last digits of a number that is not positive, and returns the rest of it. */
+    private static long lastDigits(long number, byte[] to, int start, int end) {
+        long rest = number;
+        int at = end - 2;
+        for (; at >= start; at -= 2) {
+            long hundreds = rest / 100;
+            pair((int) (hundreds * 100 - rest), to, at);
+            rest = hundreds;
+        }
+        if (at + 1 == start) {
+            to[start] = (byte) ('0' - rest % 10);
+            rest /= 10;
+        }
+        return rest;
     }
 
     static int date(long time, byte[] to, int at) {
