@@ -54,7 +54,7 @@ public final class Accumulator {
         }
     }
 
-    /** @param retracts whether {@link #retract} may be called, which costs some functions memory */
+    /** Only one that {@code retracts} takes {@link #retract}, which costs some functions memory. */
     public static Accumulator of(AggregateCall call, List<Term.Type> inputTypes, boolean retracts, Wiring wiring) {
         return new Accumulator(call, inputTypes, retracts, wiring);
     }
@@ -178,7 +178,7 @@ public final class Accumulator {
         fold.reset(slot);
     }
 
-    /** @param whole false if what the slot held at its last save or load will have been loaded first */
+    /** Unless {@code whole}, it may write only what changed since the slot was last saved or loaded. */
     public void save(int slot, CodedOutputStream out, boolean whole) throws IOException {
         fold.save(slot, out, whole);
     }

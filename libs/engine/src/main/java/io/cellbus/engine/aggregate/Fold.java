@@ -13,7 +13,7 @@ interface Fold {
     /** New slots are empty. With 0 it lets go of everything, and its owner refunds it. */
     void resize(int slots);
 
-    /** @param sign 1 to add the row, and -1 to retract it */
+    /** A sign of 1 adds the row, and -1 retracts it. */
     void change(int slot, Column[] columns, int row, int sign);
 
     /** An override gives the compiler a loop of its own to specialize. */

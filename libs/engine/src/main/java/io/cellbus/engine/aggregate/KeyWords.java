@@ -82,7 +82,7 @@ final class KeyWords {
     }
 
     private static long lowBytes(int count) {
-        return count >= Long.BYTES ? -1 : (1L << Byte.SIZE * Math.max(count, 0)) - 1;
+        return count >= Long.BYTES ? -1 : (1L << (Byte.SIZE * Math.max(count, 0))) - 1;
     }
 
     /** Sets the first columns of a row. */
