@@ -64,7 +64,8 @@ public final class Over implements Operator, HeldRows.Owner {
         this.rows = new HeldRows(types.size(), false, wiring);
         this.pending = new DueQueue((first, second) -> rowOrder.compare(first.bytes(), second.bytes()));
         this.calls = new Calls(over, rowOrder, wiring);
-        this.reach = bounded ? OptionalLong.empty() : calls.reach();
+        OptionalLong needed = over.getWindowed() ? OptionalLong.of(0) : calls.reach();
+        this.reach = bounded ? OptionalLong.empty() : needed;
         this.partitions = new StateMap<>(wiring, calls);
         this.current = Emitter.newColumns(types.size(), 1);
         this.width = node.getTypesCount();

@@ -43,6 +43,9 @@ final class Fit {
     /** The kind of a JSON column that is declared as an array or a row, or else NULL. */
     private final byte container;
 
+    /** No stream declared it: it is a path in an expression, which has no type to fit. */
+    private final boolean undeclared;
+
     /** Gives the value, and then perhaps one that it must equal. */
     private final Projection casts;
 
@@ -55,6 +58,7 @@ final class Fit {
         this.precision = type == Term.Type.INTEGER && cast.getPrecision() == 0 ? Long.SIZE : cast.getPrecision();
         this.scale = cast.getScale();
         this.container = containerOf(Ascii.toUpperCase(wanted.strip()));
+        this.undeclared = type == Term.Type.JSON && column.getDeclaredType().isEmpty();
         Term.Type lossless = type == Term.Type.INTEGER ? Term.Type.DECIMAL : type;
         boolean compared = type == Term.Type.INTEGER || type == Term.Type.TEXT;
         Expression uncut = castOf(Term.Cast.newBuilder().setType(lossless).build());
@@ -131,6 +135,10 @@ final class Fit {
         byte kind = column.kind(row);
         if (kind == Kind.ESCAPED) {
             JsonValues.unescape(column, row);
+        }
+        if (kind == Kind.WRONG_TYPE && undeclared) {
+            column.setNull(row);
+            return false;
         }
         // A cast would make a number of a boolean.
         if (kind < Kind.NULL || (Kind.isBoolean(kind) && type != Term.Type.TEXT && type != Term.Type.JSON)) {

@@ -29,9 +29,12 @@ record OverSteps(Draft draft, Sources sources) {
         Relation input = draft.settled(rows).withClocks();
         OverNode.Builder node = written.toBuilder();
         Facts facts = input.facts();
+        Optional<TimeRole> window = draft.bounded ? Optional.empty() : windowOf(input, written);
         if (!draft.bounded) {
-            TimeRole role = requireContinuous(input, written, place);
-            if (Terms.typeOf(input.value(written.getOrder(0).getColumn())) == Term.Type.INTEGER) {
+            TimeRole role = window.isPresent() ? window.get() : requireContinuous(input, written, place);
+            if (window.isPresent()) {
+                node.setWindowed(true).addOrderBuilder(0);
+            } else if (Terms.typeOf(input.value(written.getOrder(0).getColumn())) == Term.Type.INTEGER) {
                 node.getCallsBuilderList().forEach(call -> toMicros(call.getFrameBuilder()));
             }
             input = input.plus(List.of(role.instant()));
@@ -43,13 +46,26 @@ record OverSteps(Draft draft, Sources sources) {
         return draft.add(PlanNode.newBuilder().setOver(node), List.of(input), facts.plus(types)).columnsAround(rows.width(), input.width());
     }
 
+    /** The window that each partition lies in. Its time will come first in the order, where a RANGE would measure it. */
+    private static Optional<TimeRole> windowOf(Relation input, OverNode node) {
+        return input.facts()
+                .windowEnd(node.getPartitionList())
+                .filter(_ -> node.getCallsList().stream().noneMatch(OverSteps::measures))
+                .flatMap(end -> input.step().roleOf(input.value(end)));
+    }
+
+    private static boolean measures(OverNode.Call call) {
+        OverNode.Frame frame = call.getFrame();
+        return hasFrame(call) && !frame.getRows() && (frame.getFrom() != 0 || frame.getTo() != 0);
+    }
+
     private TimeRole requireContinuous(Relation input, OverNode node, SqlParserPos place) {
         String orFilter = asTop(node).isPresent() ? " For a top-N, keep only the first ranks, as in QUALIFY RANK() OVER (...) <= 10." : "";
         if (input.updating()) {
             throw Refusal.at(place, Hints.updatingInput("OVER") + orFilter);
         }
         TimeRole role = TopSteps.leadingTime(input, node.getOrderList())
-                .orElseThrow(() -> Refusal.at(place, "To run continuously, OVER must ORDER BY an event time first, ascending." + (orFilter.isEmpty() ? Hints.eventTimes(sources) : orFilter)));
+                .orElseThrow(() -> Refusal.at(place, "To run continuously, OVER must ORDER BY an event time first, ascending, or PARTITION BY a window." + (orFilter.isEmpty() ? Hints.eventTimes(sources) : orFilter)));
         for (OverNode.Call call : node.getCallsList()) {
             if (call.getFunction() == OverNode.Call.Function.SHIFTED && call.getDistance() > 0) {
                 throw Refusal.at(place, "LEAD cannot run continuously, because its row may never come. Use LAG, or run the query once.");
@@ -58,7 +74,7 @@ record OverSteps(Draft draft, Sources sources) {
             if (hasFrame(call) && (!frame.hasTo() || frame.getTo() > 0)) {
                 throw Refusal.at(place, "A frame with FOLLOWING cannot run continuously. End it at CURRENT ROW, or run the query once.");
             }
-            if (hasFrame(call) && !frame.getRows() && (frame.getFrom() != 0 || frame.getTo() != 0) && role.slack() != 0) {
+            if (measures(call) && role.slack() != 0) {
                 throw Refusal.at(place, "RANGE cannot measure the window_start of windows in a time zone continuously. Use ROWS, or window_end.");
             }
         }

@@ -14,13 +14,8 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** TUMBLE, HOP and SESSION. */
 record WindowSteps(Draft draft, Sources sources) {
-    private static final int MOST_WINDOWS_A_ROW = 100_000;
-
     Relation window(Relation rows, Windowing windowing, SqlParserPos place) {
         String name = windowing.getKind().name();
-        if (windowing.getKind() == Windowing.Kind.HOP && windowing.getSize() / windowing.getSlide() > MOST_WINDOWS_A_ROW) {
-            throw Refusal.at(place, "HOP would put each row in more than " + MOST_WINDOWS_A_ROW + " windows. Use a longer slide.");
-        }
         Relation settled = draft.settled(rows);
         if (settled.updating()) {
             throw Refusal.at(place, Hints.updatingInput(name));

@@ -147,7 +147,7 @@ record NodeText(String action, String state, List<String> columns) {
             List<String> calls = over.getCallsList().stream().map(this::call).toList();
             return new NodeText(
                     "Over " + listed(calls) + by(" for each ", over.getPartitionList()) + order(over.getOrderList()),
-                    bounded ? "every row, until the input ends" : "rows until the watermark passes them, and what each partition's frames need",
+                    bounded || over.getWindowed() ? "every row, until " + (bounded ? "the input ends" : "its window closes") : "rows until the watermark passes them, and what each partition's frames need",
                     plus(calls));
         }
 
