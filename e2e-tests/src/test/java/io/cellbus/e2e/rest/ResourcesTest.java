@@ -11,11 +11,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.cellbus.api.Reason;
 import io.cellbus.e2e.fixture.Bodies;
 import io.cellbus.e2e.fixture.Caller;
+import io.cellbus.e2e.fixture.Concurrently;
 import io.cellbus.e2e.fixture.Placed;
 import io.cellbus.e2e.fixture.SharedCellTest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +52,17 @@ class ResourcesTest extends SharedCellTest {
         JsonNode got = ok(api.get(kind.path("r")));
         assertThat(got.at("/status/createTime").asText()).endsWith("Z");
         assertThat(ok(api.put(kind.path("r"), got)).path("etag").asText()).isEqualTo(etag);
+    }
+
+    @ParameterizedTest
+    @FieldSource("KINDS")
+    void deletesAtTheSameMomentAllSucceed(Kind kind) {
+        IntStream.range(0, 8).forEach(n -> ok(api.put(kind.path("r" + n), kind.body())));
+
+        Concurrently.run(8, n -> ok(api.delete(kind.path("r" + n))));
+
+        assertThat(IntStream.range(0, 8).map(n -> api.get(kind.path("r" + n)).statusCode()))
+                .containsOnly(404);
     }
 
     @ParameterizedTest

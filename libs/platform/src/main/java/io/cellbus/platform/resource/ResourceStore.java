@@ -146,9 +146,12 @@ public final class ResourceStore<R extends ResourceRow> {
                     if (row == null) {
                         throw kind.notFound(name);
                     }
-                    return execute(session, alongside.apply(row.as(kind)))
-                            .chain(() -> session.remove(row))
-                            .call(session::flush)
+                    Resource<T> found = row.as(kind);
+                    return execute(session, alongside.apply(found))
+                            // Not session.remove: Hibernate Reactive shares its future among sessions, and one hangs.
+                            .chain(() -> session.createNativeQuery("DELETE FROM " + schema + ".resource WHERE id = ?1")
+                                    .setParameter(1, found.id())
+                                    .executeUpdate())
                             .chain(() -> countChange(session));
                 }))
                 .onSuccess(deleted -> changed.run());
