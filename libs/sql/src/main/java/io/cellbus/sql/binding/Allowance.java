@@ -2,6 +2,10 @@ package io.cellbus.sql.binding;
 
 import io.cellbus.sql.syntax.Refusal;
 import io.cellbus.sql.syntax.SqlLimits;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Bounds a query as it is when written out, with a copy of each WITH query and alias wherever it is named. */
@@ -15,7 +19,6 @@ final class Allowance {
     private int relations;
     private int joins;
     private int operations;
-    private int correlated;
 
     void spendSize(int more, SqlParserPos place) {
         size += more;
@@ -40,8 +43,13 @@ final class Allowance {
         require(++operations, SqlLimits.OPERATIONS, "operations", place);
     }
 
-    void spendCorrelated(SqlParserPos place) {
-        require(++correlated, SqlLimits.CORRELATED, "correlated subqueries", place);
+    /** A correlated subquery reads the outer rows again, and Calcite's rules walk each copy. */
+    static void requireFewSteps(RelNode root, SqlParserPos place) {
+        Deque<RelNode> pending = new ArrayDeque<>(List.of(root));
+        for (int steps = 1; !pending.isEmpty(); steps++) {
+            require(steps, SqlLimits.STEPS, "steps in its plan", place);
+            pending.addAll(pending.pop().getInputs());
+        }
     }
 
     private static void require(int count, int limit, String what, SqlParserPos place) {

@@ -41,7 +41,6 @@ public final class Binder {
     private final Allowance allowance = new Allowance();
     private final Set<SqlWithItem> boundViews = Sets.newIdentityHashSet();
     private SqlParserPos place = Refusal.START;
-    private SqlParserPos correlatedAt = Refusal.START;
 
     public Binder(RelOptCluster cluster, Function<String, @Nullable StreamSource> streams) {
         this.cluster = cluster;
@@ -52,12 +51,8 @@ public final class Binder {
 
     public Bound bind(SqlNode query) {
         Relation result = Queries.bind(query, new Surroundings(this, null, null));
+        Allowance.requireFewSteps(result.rel(), Refusal.START);
         return new Bound(result.rel(), Names.unique(Lists.transform(result.columns(), NamedColumn::name)));
-    }
-
-    /** Where the last correlated subquery begins. */
-    public SqlParserPos correlatedAt() {
-        return correlatedAt;
     }
 
     RelOptCluster cluster() {
@@ -93,11 +88,6 @@ public final class Binder {
     void enter(SqlNode relation) {
         place = relation.getParserPosition();
         allowance.spendRelation(place);
-    }
-
-    void correlate(SqlParserPos subquery) {
-        correlatedAt = subquery;
-        allowance.spendCorrelated(subquery);
     }
 
     /** What FROM gives when it is left out. */

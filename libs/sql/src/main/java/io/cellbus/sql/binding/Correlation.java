@@ -1,6 +1,9 @@
 package io.cellbus.sql.binding;
 
 import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.Optional;
+import java.util.function.IntFunction;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.CorrelationId;
@@ -16,6 +19,7 @@ final class Correlation {
     private final CorrelationId id;
     private final RexNode row;
     private final BitSet used = new BitSet();
+    private final IdentityHashMap<RelNode, Boolean> usedIn = new IdentityHashMap<>();
 
     Correlation(Scope scope) {
         RelNode rel = scope.rel();
@@ -24,9 +28,7 @@ final class Correlation {
         this.row = scope.binder().rex().makeCorrel(rel.getRowType(), id);
     }
 
-    CorrelationId id() {
-        return id;
-    }
+    
 
     Scope scope() {
         return scope;
@@ -47,24 +49,36 @@ final class Correlation {
         });
     }
 
-    /** Makes a condition of the subquery into one over the outer row followed by the subquery's. */
-    RexNode joined(RexNode condition) {
-        return condition.accept(new RexShuttle() {
+    /** Replaces the subquery's own columns, and those of the outer row, each by its index. */
+    RexNode rewrite(RexNode value, IntFunction<RexNode> inner, IntFunction<RexNode> outer) {
+        return value.accept(new RexShuttle() {
             @Override
             public RexNode visitInputRef(RexInputRef column) {
-                return new RexInputRef(row.getType().getFieldCount() + column.getIndex(), column.getType());
+                return inner.apply(column.getIndex());
             }
 
             @Override
             public RexNode visitFieldAccess(RexFieldAccess field) {
-                return field.getReferenceExpr().equals(row)
-                        ? new RexInputRef(field.getField().getIndex(), field.getType())
-                        : field;
+                return column(field).map(outer::apply).orElse(field);
             }
         });
     }
 
+    /** The index of the outer row's column, if the value is one. */
+    Optional<Integer> column(RexNode value) {
+        return value instanceof RexFieldAccess field && field.getReferenceExpr().equals(row)
+                ? Optional.of(field.getField().getIndex())
+                : Optional.empty();
+    }
+
     boolean isUsedIn(RelNode rel) {
-        return RelOptUtil.getVariablesUsed(rel).contains(id);
+        Boolean known = usedIn.get(rel);
+        if (known == null) {
+            RelOptUtil.VariableUsedVisitor visitor = new RelOptUtil.VariableUsedVisitor(null);
+            rel.accept(visitor);
+            known = visitor.variables.contains(id) || rel.getInputs().stream().anyMatch(this::isUsedIn);
+            usedIn.put(rel, known);
+        }
+        return known;
     }
 }

@@ -125,7 +125,7 @@ final class OverCalls {
     }
 
     /** These functions take no notice of a frame. */
-    private static Call rowByRow(Call.Builder call, Call.Function function) {
+    static Call rowByRow(Call.Builder call, Call.Function function) {
         return call.setFunction(function)
                 .setFrame(OverNode.Frame.newBuilder().setRows(true).setTo(0))
                 .build();

@@ -38,12 +38,15 @@ final class Scope {
     private int ungroupedWidth;
 
     private RelNode rel;
+    /** The rows before the last subqueries were attached. */
+    private RelNode base;
 
     Scope(Relation from, Surroundings surroundings) {
         this.surroundings = surroundings;
         this.names = new ColumnIndex(from.columns());
         this.fromRow = from.rel().getRowType();
         this.rel = from.rel();
+        this.base = rel;
     }
 
     Surroundings surroundings() {
@@ -75,6 +78,17 @@ final class Scope {
     /** The new rows begin with the same columns. */
     void become(RelNode next) {
         rel = next;
+        base = next;
+    }
+
+    /** The same, where the new rows are the old ones with a subquery's columns. */
+    void attach(RelNode next) {
+        rel = next;
+    }
+
+    /** The same rows, with at least their first so many columns, for as little work as may be. */
+    RelNode rowsWith(int columns) {
+        return base.getRowType().getFieldCount() >= columns ? base : rel();
     }
 
     void filter(RexNode condition) {
@@ -126,7 +140,7 @@ final class Scope {
             keys.put(key, keys.size());
         }
         projected.clear();
-        rel = aggregate;
+        become(aggregate);
     }
 
     /** Whether GROUP BY has left the column behind. */

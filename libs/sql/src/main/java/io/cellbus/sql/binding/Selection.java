@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -73,13 +73,18 @@ final class Selection {
         }
         Expressions expressions = new Expressions(scope, "WHERE");
         SqlNode condition = expressions.normalize(where);
-        List<RexNode> terms = new ArrayList<>();
-        for (SqlNode term : condition.getKind() == SqlKind.AND ? ((SqlCall) condition).getOperandList() : List.of(condition)) {
-            if (!Subqueries.filter(term, expressions)) {
-                terms.add(Conditions.of(binder, expressions.bindNormalized(term).rex(), term.getParserPosition()));
+        List<SqlNode> terms =
+                condition.getKind() == SqlKind.AND ? ((SqlCall) condition).getOperandList() : List.of(condition);
+        // The plain terms come first, so that subqueries are run for fewer rows.
+        for (boolean withSubqueries : List.of(false, true)) {
+            List<RexNode> bound = new ArrayList<>();
+            for (SqlNode term : terms) {
+                if (Subqueries.occurIn(term) == withSubqueries) {
+                    bound.add(Conditions.of(binder, Subqueries.filter(term, expressions), term.getParserPosition()));
+                }
             }
+            scope.filter(RexUtil.composeConjunction(binder.rex(), bound));
         }
-        scope.filter(RexUtil.composeConjunction(binder.rex(), terms));
     }
 
     private void filter(@Nullable SqlNode condition, String clause) {

@@ -7,6 +7,7 @@ import io.cellbus.sql.algebra.Aggregations;
 import io.cellbus.sql.scalar.Calls;
 import io.cellbus.sql.syntax.Refusal;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.rel.RelNode;
@@ -15,9 +16,10 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.logical.LogicalCorrelate;
 import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
@@ -26,7 +28,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
 
-/** Joins subqueries to the rows of the query that has them. What stays correlated is left to Calcite to untangle. */
+/** Joins subqueries to the rows of the query that has them.  */
 final class Subqueries {
     private final Scope scope;
     private final Binder binder;
@@ -64,24 +66,26 @@ final class Subqueries {
         return new Subqueries(call, expressions).scalar();
     }
 
-    /** Applies a term of WHERE that is [NOT] EXISTS or IN, as a semi-join if it can. False for any other term. */
-    static boolean filter(SqlNode term, Expressions expressions) {
-        if (!(term instanceof SqlCall call)) {
-            return false;
+    /**
+     * Takes a term of WHERE. One that is [NOT] EXISTS or IN becomes a semi-join if it can. Gives what is left to test.
+     */
+    static RexNode filter(SqlNode term, Expressions expressions) {
+        if (term instanceof SqlCall in && in.getKind() == SqlKind.IN && isIn(in)) {
+            RexNode sought = expressions.bind(in.operand(0)).rex();
+            Subqueries subquery = new Subqueries(in.operand(1), expressions);
+            return subquery.keep(subquery.equalTo(sought), true);
         }
-        if (call.getKind() == SqlKind.IN && isIn(call)) {
-            RexNode sought = expressions.bind(call.operand(0)).rex();
-            Subqueries subquery = new Subqueries(call.operand(1), expressions);
-            subquery.keep(subquery.equalTo(sought), true);
-            return true;
-        }
-        boolean negated = call.getKind() == SqlKind.NOT;
-        if ((negated ? call.operand(0) : call) instanceof SqlCall exists && exists.getKind() == SqlKind.EXISTS) {
+        boolean negated = term.getKind() == SqlKind.NOT;
+        if ((negated ? ((SqlCall) term).operand(0) : term) instanceof SqlCall exists && exists.getKind() == SqlKind.EXISTS) {
             Subqueries subquery = new Subqueries(exists.operand(0), expressions);
-            subquery.keep(subquery.query.rel(), !negated);
-            return true;
+            return subquery.keep(subquery.query.rel(), !negated);
         }
-        return false;
+        return expressions.bindNormalized(term).rex();
+    }
+
+    /** Whether a normalized expression has one. */
+    static boolean occurIn(SqlNode node) {
+        return node instanceof SqlCall call && (isOne(call) || call.getOperandList().stream().anyMatch(Subqueries::occurIn));
     }
 
     /** With no match, a NULL on either side makes it NULL, unless the subquery is empty. */
@@ -146,20 +150,23 @@ final class Subqueries {
         return LogicalFilter.create(rows, condition);
     }
 
-    private void keep(RelNode matches, boolean matched) {
+    private RexNode keep(RelNode matches, boolean matched) {
         RelNode rows = matches instanceof Project project ? project.getInput() : matches;
-        RexNode condition = binder.rex().makeLiteral(true);
-        if (rows instanceof Filter filter) {
-            condition = filter.getCondition();
-            rows = filter.getInput();
+        List<RexNode> terms = new ArrayList<>();
+        for (; rows instanceof Filter filter; rows = filter.getInput()) {
+            terms.add(filter.getCondition());
         }
         if (correlation.isUsedIn(rows)) {
-            RexNode exists = exists(matches);
-            scope.filter(matched ? exists : call(Function.NOT, exists));
-        } else {
-            scope.become(binder.join(
-                    scope.rel(), rows, correlation.joined(condition), matched ? JoinRelType.SEMI : JoinRelType.ANTI));
+            return matched ? exists(matches) : call(Function.NOT, exists(matches));
         }
+        RelNode outer = scope.rel();
+        RelDataType inner = rows.getRowType();
+        RexNode condition = correlation.rewrite(
+                RexUtil.composeConjunction(binder.rex(), terms),
+                i -> RexUtil.shift(RexInputRef.of(i, inner), scope.width()),
+                i -> RexInputRef.of(i, outer.getRowType()));
+        scope.become(binder.join(outer, rows, condition, matched ? JoinRelType.SEMI : JoinRelType.ANTI));
+        return binder.rex().makeLiteral(true);
     }
 
     private RexNode exists(RelNode rows) {
@@ -169,13 +176,8 @@ final class Subqueries {
     /** Adds the columns of a query that has one row, and gives the index of the first. */
     private int attach(RelNode row) {
         RelNode outer = scope.rel();
-        if (correlation.isUsedIn(row)) {
-            binder.correlate(place);
-            scope.become(binder.counted(LogicalCorrelate.create(
-                    outer, row, List.of(), correlation.id(), correlation.used(), JoinRelType.LEFT)));
-        } else {
-            scope.become(binder.join(outer, row, binder.rex().makeLiteral(true), JoinRelType.LEFT));
-        }
+        scope.attach(new Decorrelation(correlation, place).attach(outer, row));
+        Allowance.requireFewSteps(scope.rel(), place);
         return outer.getRowType().getFieldCount();
     }
 

@@ -17,6 +17,7 @@ final class FilterBelowWidening extends RelRule<RelRule.Config> {
     FilterBelowWidening() {
         super(CoreRules.FILTER_MERGE
                 .config
+                .withRelBuilderFactory(Optimizer.BUILDERS)
                 .withDescription("FilterBelowWidening")
                 .withOperandSupplier(filter -> filter.operand(Filter.class)
                         .oneInput(input -> input.operand(Widening.class).anyInputs())));

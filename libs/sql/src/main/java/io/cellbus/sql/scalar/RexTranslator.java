@@ -51,20 +51,13 @@ public final class RexTranslator {
         if (call.getKind() == SqlKind.CAST) {
             return term.setCast(Types.castTo(call.getType())).build();
         }
-        // Calcite's rules bring in operators of its own.
-        return switch (call.getKind()) {
-            case IS_NOT_NULL -> not(term.setFunction(Term.Function.IS_NULL));
-            case IS_NOT_TRUE -> not(term.setFunction(Term.Function.IS_TRUE));
-            case IS_NOT_FALSE -> not(term.setFunction(Term.Function.IS_FALSE));
-            case IS_NOT_DISTINCT_FROM -> not(term.setFunction(Term.Function.IS_DISTINCT));
-            case CASE -> term.setFunction(Term.Function.CASE).build();
-            case COALESCE -> term.setFunction(Term.Function.COALESCE).build();
-            default -> term.setFunction(Operators.function(call.getOperator())).build();
-        };
-    }
-
-    private static Term not(Term.Builder term) {
-        return Term.newBuilder().setFunction(Term.Function.NOT).addArguments(term).build();
+        if (call.getKind() == SqlKind.IS_NOT_DISTINCT_FROM) {
+            return Term.newBuilder()
+                    .setFunction(Term.Function.NOT)
+                    .addArguments(term.setFunction(Term.Function.IS_DISTINCT))
+                    .build();
+        }
+        return term.setFunction(Operators.function(call.getOperator())).build();
     }
 
     private static Optional<Term.Step> step(RexCall call, List<Term> arguments) {

@@ -87,12 +87,18 @@ final class Slips {
         if (token.kind == SqlParserImplConstants.FROM && before.kind == SqlParserImplConstants.COMMA) {
             return unexpected(token, " A comma stands before it.");
         }
-        Token word = isKeyword(token) ? token : before;
-        return unexpected(
-                token,
-                isKeyword(word) && (word.equals(token) || followsAField(token) || token.kind == SqlParserImplConstants.COMMA)
-                        ? " If the keyword " + upper(word) + " is meant as a name, put it in double quotes."
-                        : "");
+        for (int near = index; near >= Math.max(index - 1, 0); near--) {
+            Token word = tokens.get(near);
+            if (isKeyword(word) && (followsAField(tokens.get(near + 1)) || endsItem(tokens.get(near + 1)))) {
+                return unexpected(
+                        token, " If the keyword " + upper(word) + " is meant as a name, put it in double quotes.");
+            }
+        }
+        return unexpected(token, "");
+    }
+
+    private static boolean endsItem(Token token) {
+        return token.kind == SqlParserImplConstants.EOF || Set.of(",", ")", "AS", "FROM").contains(upper(token));
     }
 
     private static CellbusException unexpected(Token token, String hint) {

@@ -20,8 +20,8 @@ public final class SqlLimits {
     public static final int RELATIONS = 400;
     /** Subqueries in expressions are joins too. */
     public static final int JOINS = 64;
-    /** Each may double the work of planning. */
-    public static final int CORRELATED = 8;
+    /** Of the logical plan, in which a correlated subquery repeats the rows that it is run for. */
+    public static final int STEPS = 3000;
     /** Calls, casts and steps into JSON. */
     public static final int OPERATIONS = 10_000;
     /** Of a VALUES that has more than literals. */
