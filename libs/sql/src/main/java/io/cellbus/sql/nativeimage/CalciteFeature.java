@@ -12,7 +12,10 @@ import org.graalvm.nativeimage.hosted.RuntimeProxyCreation;
 import org.graalvm.nativeimage.hosted.RuntimeReflection;
 import org.graalvm.nativeimage.hosted.RuntimeResourceAccess;
 
-/** Tells the native-image builder what Calcite's parser and validator reach by reflection. */
+/**
+ * Tells the native-image builder what Calcite's parser and validator reach by reflection. The planner's rules need
+ * none, as long as they use neither Calcite's metadata nor its visitors that pick a method by a node's class.
+ */
 public final class CalciteFeature implements Feature {
     @Override
     public void beforeAnalysis(BeforeAnalysisAccess access) {

@@ -14,6 +14,7 @@ import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.QUOTED_S
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ROW;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.RPAREN;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.UNSIGNED_INTEGER_LITERAL;
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.VALUE;
 import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.ZONE;
 
 import com.google.common.base.Splitter;
@@ -31,7 +32,7 @@ import org.apache.calcite.sql.parser.impl.Token;
  */
 final class KeywordNames {
     private static final Set<String> BEFORE_A_NAME = words("SELECT DISTINCT ALL FROM JOIN TABLE WITH WHERE ON BY HAVING"
-            + " QUALIFY AS AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE , ( [ = <> != < <= > >= + - * / % ||");
+            + " QUALIFY AS AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE VALUE : , ( [ = <> != < <= > >= + - * / % ||");
     private static final Set<String> NEVER_A_NAME = words("SELECT DISTINCT ALL FROM JOIN TABLE WITH WHERE ON HAVING AS"
             + " AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE SIMILAR IN IS NULL TRUE FALSE UNKNOWN VALUES"
             + " LATERAL UNION INTERSECT EXCEPT UNBOUNDED LEADING TRAILING BOTH SYMMETRIC ASYMMETRIC RECURSIVE");
@@ -104,6 +105,7 @@ final class KeywordNames {
         }
         return switch (word(0)) {
             case "ARRAY", "MAP", "MULTISET" -> next == LBRACKET;
+            case "KEY" -> "JSON_OBJECT".equals(callers.peek()) && kind(2) == VALUE;
             case "CURRENT" -> next == ROW;
             case "GROUPING" -> word(1).equals("SETS");
             case "ORDINALITY", "LOCAL" -> word(-1).equals("WITH");

@@ -97,6 +97,9 @@ final class Lexer {
             }
             return take(SqlParserImplConstants.QUOTED_IDENTIFIER, matcher.end());
         }
+        if (followsText() && sql.charAt(offset) == ':' && !sql.startsWith("::", offset)) {
+            return take(SqlParserImplConstants.COLON, offset + 1);
+        }
         if (ofQuery && sees(BACKTICKED)) {
             return backticked();
         }
@@ -122,6 +125,10 @@ final class Lexer {
     private Token word() {
         if (previous.kind != SqlParserImplConstants.DOT) {
             String upper = matcher.group().toUpperCase(Locale.ROOT);
+            // The grammar has YEAR(t) and the rest as functions, but DAY only as a unit.
+            if (upper.equals("DAY") && sql.startsWith("(", matcher.end()) && !followsText()) {
+                return take(SqlParserImplConstants.IDENTIFIER, matcher.end());
+            }
             return take(KEYWORDS_AND_SYMBOLS.getOrDefault(upper, SqlParserImplConstants.IDENTIFIER), matcher.end());
         }
         Token name = take(SqlParserImplConstants.IDENTIFIER, matcher.end());
@@ -132,7 +139,7 @@ final class Lexer {
     }
 
     private Token text() {
-        if (previous.kind == SqlParserImplConstants.QUOTED_STRING) {
+        if (followsText()) {
             throw refusal("Two texts follow each other. Put a comma or an operator between them.");
         }
         if (previous.kind == SqlParserImplConstants.DECIMAL) {
@@ -170,6 +177,10 @@ final class Lexer {
 
     private static boolean endsField(Token token) {
         return token.kind == SqlParserImplConstants.IDENTIFIER || token.kind == SqlParserImplConstants.RBRACKET;
+    }
+
+    private boolean followsText() {
+        return previous.kind == SqlParserImplConstants.QUOTED_STRING;
     }
 
     private boolean sees(Pattern pattern) {
