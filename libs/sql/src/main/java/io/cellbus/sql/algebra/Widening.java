@@ -29,7 +29,8 @@ public abstract class Widening extends SingleRel {
     /** The columns on which a filter gives the same result before this as after it. */
     public abstract ImmutableBitSet filterable();
 
-    RelDataType added() {
+    /** Its own columns. */
+    public RelDataType added() {
         return added;
     }
 

@@ -104,12 +104,16 @@ final class Decorrelation {
                         unnest.copy(unnest.getTraitSet(), List.of(lift(unnest.getInput()))),
                         width(unnest.getInput()),
                         width(unnest));
+            case Over over -> {
+                RelNode input = lift(over.getInput());
+                yield parametersLast(partitioned(input, over.node().toBuilder(), over.added()), width(over.getInput()), width(over));
+            }
             case Sort sort -> firstRows(sort);
             case Join join when !join.getJoinType().generatesNullsOnLeft() -> joined(join);
             default ->
                 throw Refusal.at(
                         place,
-                        "A subquery that reads the outer row cannot have OVER, a window, or a RIGHT or FULL join.");
+                        "A subquery that reads the outer row cannot do so under TUMBLE, HOP, SESSION, or a RIGHT or FULL join.");
         };
     }
 
@@ -184,7 +188,7 @@ final class Decorrelation {
             return input;
         }
         OverNode.Builder node = OverNode.newBuilder()
-                .addAllPartition(parametersOf(input).boxed().toList())
+                
                 .addCalls(OverCalls.rowByRow(OverNode.Call.newBuilder(), OverNode.Call.Function.ROW_NUMBER));
         for (RelFieldCollation key : sort.getCollation().getFieldCollations()) {
             node.addOrderBuilder()
@@ -193,7 +197,7 @@ final class Decorrelation {
                     .setNullsFirst(key.nullDirection == RelFieldCollation.NullDirection.FIRST);
         }
         RelDataType added = binder.types().builder().add("row_number", binder.types().of(Term.Type.INTEGER)).build();
-        RelNode numbered = new Over(input, node.build(), added, place);
+        RelNode numbered = partitioned(input, node, added);
         RexNode number = column(numbered, width(input));
         BigDecimal skipped = sort.offset == null ? BigDecimal.ZERO : count(sort.offset);
         List<RexNode> bounds = new ArrayList<>();
@@ -206,6 +210,11 @@ final class Decorrelation {
         }
         RelNode kept = LogicalFilter.create(numbered, RexUtil.composeConjunction(binder.rex(), bounds));
         return parametersLast(kept, width(sort), width(sort));
+    }
+
+    private RelNode partitioned(RelNode lifted, OverNode.Builder node, RelDataType added) {
+        parametersOf(lifted).forEach(node::addPartition);
+        return new Over(lifted, node.build(), added, place);
     }
 
     /** That the left row's keys equal the right one's parameters, which begin at a column. */

@@ -91,6 +91,10 @@ final class Expressions {
     private static boolean isKept(SqlNode node) {
         if (node instanceof SqlCall call) {
             TimeWindows.refuseAsValue(call);
+            if (call.getKind() == SqlKind.ROW) {
+                throw Refusal.at(
+                        call.getParserPosition(), "ROW is not supported, except as in WHERE (a, b) IN (SELECT ...).");
+            }
             return !isScalar(call);
         }
         return node instanceof SqlIdentifier;

@@ -71,7 +71,9 @@ final class Subqueries {
      */
     static RexNode filter(SqlNode term, Expressions expressions) {
         if (term instanceof SqlCall in && in.getKind() == SqlKind.IN && isIn(in)) {
-            RexNode sought = expressions.bind(in.operand(0)).rex();
+            List<SqlNode> written =
+                    in.operand(0) instanceof SqlCall row && row.getKind() == SqlKind.ROW ? row.getOperandList() : List.of(in.<SqlNode>operand(0));
+            List<RexNode> sought = written.stream().map(each -> expressions.bind(each).rex()).toList();
             Subqueries subquery = new Subqueries(in.operand(1), expressions);
             return subquery.keep(subquery.equalTo(sought), true);
         }
@@ -92,7 +94,7 @@ final class Subqueries {
     private static RexNode in(SqlCall call, Expressions expressions) {
         RexNode sought = expressions.bind(call.operand(0)).rex();
         Subqueries matching = new Subqueries(call.operand(1), expressions);
-        RexNode found = matching.exists(matching.equalTo(sought));
+        RexNode found = matching.exists(matching.equalTo(List.of(sought)));
 
         Subqueries all = new Subqueries(call.operand(1), expressions);
         int first = all.attach(all.aggregate(all.query.rel(), count(), count().addArguments(0)));
@@ -108,7 +110,8 @@ final class Subqueries {
     }
 
     private Value scalar() {
-        Value value = onlyColumn();
+        requireWidth(1);
+        Value value = query.columns().getFirst().in(query.rel().getRowType());
         RelNode rows = query.rel();
         if (!hasOneRow(rows)) {
             rows = aggregate(
@@ -127,27 +130,31 @@ final class Subqueries {
                 : rel instanceof Aggregate aggregate && aggregate.getGroupCount() == 0;
     }
 
-    private Value onlyColumn() {
-        if (query.width() != 1) {
-            throw Refusal.at(place, "This subquery must give one column, but it gives " + query.width() + ".");
+    private void requireWidth(int width) {
+        if (query.width() != width) {
+            String wanted = width == 1 ? "one column" : width + " columns";
+            throw Refusal.at(place, "This subquery must give " + wanted + ", but it gives " + query.width() + ".");
         }
-        return query.columns().getFirst().in(query.rel().getRowType());
     }
 
-    /** The subquery's rows that equal a value of the outer row. */
-    private RelNode equalTo(RexNode sought) {
-        RexNode member = onlyColumn().rex();
+    /** The subquery's rows that equal these values of the outer row. */
+    private RelNode equalTo(List<RexNode> sought) {
+        requireWidth(sought.size());
         RelNode rows = query.rel();
-        if (rows instanceof Project project && !Calls.isConstant(project.getProjects().getFirst())) {
-            member = project.getProjects().getFirst();
+        List<? extends RexNode> members = binder.rex().identityProjects(rows.getRowType());
+        if (rows instanceof Project project && project.getProjects().stream().noneMatch(Calls::isConstant)) {
+            members = project.getProjects();
             rows = project.getInput();
         }
-        RexNode condition = Conditions.of(binder, call(Function.EQUAL, correlation.reach(sought), member), place);
+        List<RexNode> terms = new ArrayList<>();
         if (rows instanceof Filter filter) {
-            condition = RexUtil.composeConjunction(binder.rex(), List.of(filter.getCondition(), condition));
+            terms.add(filter.getCondition());
             rows = filter.getInput();
         }
-        return LogicalFilter.create(rows, condition);
+        for (int i = 0; i < sought.size(); i++) {
+            terms.add(Conditions.of(binder, call(Function.EQUAL, correlation.reach(sought.get(i)), members.get(i)), place));
+        }
+        return LogicalFilter.create(rows, RexUtil.composeConjunction(binder.rex(), terms));
     }
 
     private RexNode keep(RelNode matches, boolean matched) {

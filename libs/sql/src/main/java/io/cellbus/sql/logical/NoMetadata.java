@@ -1,6 +1,7 @@
 package io.cellbus.sql.logical;
 
 import com.google.common.collect.ImmutableList;
+import org.apache.calcite.plan.RelOptCost;
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelNode;
@@ -33,6 +34,17 @@ final class NoMetadata extends RelMetadataQuery {
 
     @Override
     public @Nullable Boolean areColumnsUnique(RelNode rel, ImmutableBitSet columns) {
+        return null;
+    }
+
+    /** This and the cost are asked for only when Calcite logs at TRACE. */
+    @Override
+    public Double getRowCount(RelNode rel) {
+        return Double.NaN;
+    }
+
+    @Override
+    public @Nullable RelOptCost getCumulativeCost(RelNode rel) {
         return null;
     }
 

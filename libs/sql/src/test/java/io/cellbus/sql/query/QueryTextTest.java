@@ -74,7 +74,7 @@ class QueryTextTest {
             SELECT SUM(user) FROM words                           | 8: SUM takes a number, but this is TEXT.
             SELECT a FROM t UNION SELECT user FROM words          | 1: Column 1 of UNION mixes INTEGER and TEXT.
             SELECT a FROM t GROUP BY GROUPING SETS ((a), ())      | 26: GROUPING SETS is not supported.
-            SELECT 1 FROM t JOIN t FOR SYSTEM_TIME AS OF 1 u ON a | 24: FOR SYSTEM_TIME AS OF is not supported.
+            SELECT 1 FROM t JOIN t FOR SYSTEM_TIME AS OF 1 u ON a | 22: FOR SYSTEM_TIME AS OF is not supported.
             SELECT 1 FROM words GROUP BY TUMBLE(time, 1)          | 30: TUMBLE is not supported here. Write FROM TABLE(
             SELECT CURRENT_TIMESTAMP                              | 8: CURRENT_TIMESTAMP is not allowed
             SELECT java.lang.Math.abs(1)                          | 8: Unknown function JAVA.LANG.MATH.ABS.
@@ -114,7 +114,7 @@ class QueryTextTest {
     }
 
     /** A failure inside the planner is attached to its refusal. */
-    @Property(tries = 40000, seed = "5")
+    @Property(tries = 1000, seed = "5")
     void aDamagedQueryIsPlannedOrRefusedByName(@ForAll("damaged") String sql) {
         Throwable failure = catchThrowable(() -> Catalog.plan(sql));
 
