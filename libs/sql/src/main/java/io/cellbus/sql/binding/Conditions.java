@@ -58,6 +58,7 @@ public final class Conditions {
                         binder.types().createSqlType(SqlTypeName.BOOLEAN), SqlStdOperatorTable.IS_TRUE, List.of(value));
     }
 
+    /** As a join's key, it holds for values that GROUP BY puts together. */
     static RexNode notDistinct(Binder binder, List<RexNode> pair) {
         return binder.rex()
                 .makeCall(binder.types().of(Term.Type.BOOLEAN), SqlStdOperatorTable.IS_NOT_DISTINCT_FROM, pair);
@@ -75,7 +76,11 @@ public final class Conditions {
                 && not.getOperands().getFirst() instanceof RexCall distinct
                 && distinct.getOperator().equals(Operators.of(Function.IS_DISTINCT))
                 && hasOneType(distinct)) {
-            return notDistinct(binder, distinct.getOperands());
+            RexNode sameGroup = notDistinct(binder, distinct.getOperands());
+            // Equal arrays are one group, but to the evaluator they are distinct.
+            return Calls.typeOf(distinct.getOperands().getFirst()) == Term.Type.JSON
+                    ? binder.calls().of(Function.AND, place, sameGroup, binder.calls().of(Function.IS_FALSE, place, distinct))
+                    : sameGroup;
         }
         return term;
     }

@@ -62,6 +62,13 @@ final class Draft {
     }
 
     private static boolean merges(Relation input, List<Term> terms) {
+        // The evaluator refuses a constant that does not suit its place, where a column gives NULL.
+        if (terms.stream()
+                .filter(term -> !term.hasInput())
+                .flatMapToInt(Terms::columns)
+                .anyMatch(column -> Terms.columns(input.values().get(column)).findAny().isEmpty())) {
+            return false;
+        }
         long[] sizes = input.values().stream().mapToLong(value -> Terms.size(value, _ -> 1)).toArray();
         long merged = terms.stream().mapToLong(term -> Terms.size(term, column -> sizes[column])).sum();
         long apart = terms.stream().mapToLong(term -> Terms.size(term, _ -> 1)).sum()

@@ -39,8 +39,8 @@ record JoinKey(Term left, Term right, boolean nullsMatch, boolean exact) {
         Set<Term.Type> types = EnumSet.of(Terms.typeOf(left), Terms.typeOf(right));
         boolean json = types.contains(Term.Type.JSON);
         if (types.size() == 1) {
-            // Equal arrays and objects do not compare.
-            return Optional.of(new JoinKey(left, right, nullsMatch, !json));
+            // Equal arrays and objects are not =, but they are one group, which is what subqueries are joined on.
+            return Optional.of(new JoinKey(left, right, nullsMatch, !json || nullsMatch));
         }
         // A constant that cannot be cast is refused, though it is a key for no row.
         if (types.contains(Term.Type.TYPE_UNSPECIFIED) || Stream.of(left, right).anyMatch(side -> Terms.columns(side).findAny().isEmpty())) {
