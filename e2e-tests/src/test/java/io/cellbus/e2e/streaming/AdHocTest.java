@@ -12,6 +12,7 @@ import io.cellbus.e2e.fixture.SqlCalls;
 import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** POST /sql. */
@@ -65,6 +66,14 @@ class AdHocTest extends SharedCellTest {
 
         assertThat(refused(sql.run("SELECT x.a FROM s x, s y"), Reason.TOO_LARGE)).contains("LIMIT");
         assertThat(sql.rows("SELECT a FROM s LIMIT 2")).hasSize(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aQueryThatRunsTooLongIsStopped() {
+        sql.publish("s", Collections.nCopies(300_000, "{'a': 1}").toArray(String[]::new));
+
+        assertThat(refused(sql.run("SELECT COUNT(*) FROM s x, s y WHERE x.a * y.a = 2"), Reason.TOO_LARGE)).contains("60 s");
     }
 
     @Test

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -149,6 +150,17 @@ class LiveTest extends SharedCellTest {
     }
 
     @Test
+    void theStreamEndsWithItsTopic() {
+        try (Events events = sql.watch(Map.of("sql", "SELECT a FROM s", "start", "LATEST"))) {
+            events.next();
+            ok(api.delete("/topics/s"));
+
+            assertThat(events.next().name()).isEqualTo("error");
+        }
+    }
+
+    @Test
+    @Tag("slow")
     void aCallerWhoLeavesGivesUpTheSeat() {
         try (Cellbus client = streaming.client()) {
             for (int caller = 0; caller < 260; caller++) {

@@ -16,7 +16,6 @@ import java.util.function.BooleanSupplier;
 public final class Reading implements AutoCloseable {
     private final String workspace;
     private final Commons commons;
-    private final boolean bounded;
     private final Bell bell;
     private final InputReader reader;
     private final Processor processor;
@@ -38,7 +37,6 @@ public final class Reading implements AutoCloseable {
         this.check = check;
         this.workspace = workspace;
         this.commons = commons;
-        this.bounded = bounded;
         this.bell = bell;
         this.processor = processor;
         this.reader = new InputReader(
@@ -63,8 +61,9 @@ public final class Reading implements AutoCloseable {
                 });
                 return true;
             }
+            // The caller is told of an outage, since these connections end for good with the session.
             Optional<CellbusException> trouble = reader.trouble();
-            if (bounded && trouble.isPresent() && trouble.get().reason() != Reason.OVERLOADED) {
+            if (trouble.isPresent() && trouble.get().reason() != Reason.OVERLOADED) {
                 throw trouble.get();
             }
             bell.await(reader.nanosUntilDue());
