@@ -23,6 +23,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-sql</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.rest-assured</groupId>
       <artifactId>rest-assured</artifactId>
       <scope>test</scope>
