@@ -58,7 +58,9 @@ class StreamingSmokeTest extends SharedCellTest {
                     .contains(given.expected());
             return;
         }
-        assertThat(reply.statusCode()).as("%s%n%s", given.sql(), reply.asString()).isEqualTo(200);
+        assertThat(reply.statusCode())
+                .as("%s%n%s", given.sql(), reply.asString())
+                .isEqualTo(200);
         var rows = assertThat(Bodies.parse(reply).get("rows")).as(given.sql());
         if (given.ordered()) {
             rows.containsExactlyElementsOf(rowsOf(given));
@@ -66,7 +68,9 @@ class StreamingSmokeTest extends SharedCellTest {
             rows.containsExactlyInAnyOrderElementsOf(rowsOf(given));
         }
         // A parsed number may have lost digits.
-        given.expected().forEach(row -> assertThat(new String(reply.asByteArray(), UTF_8)).contains(row));
+        given.expected()
+                .forEach(row ->
+                        assertThat(new String(reply.asByteArray(), UTF_8)).contains(row));
     }
 
     @ParameterizedTest
@@ -95,7 +99,8 @@ class StreamingSmokeTest extends SharedCellTest {
 
     private List<JsonNode> compacted(String topic) {
         Map<String, JsonNode> rows = new HashMap<>();
-        for (JsonNode message : ok(api.get("/topics/" + topic + "/messages?limit=10000")).get("messages")) {
+        for (JsonNode message :
+                ok(api.get("/topics/" + topic + "/messages?limit=10000")).get("messages")) {
             rows.compute(message.path(message.has("key") ? "key" : "offset").asText(), (_, _) -> message.get("json"));
         }
         return List.copyOf(rows.values());
@@ -105,11 +110,14 @@ class StreamingSmokeTest extends SharedCellTest {
         Map<String, Object> body = new HashMap<>(stream.options());
         body.remove("table");
         body.putAll(Map.of("topic", stream.name(), "columns", stream.columns(), "idleTimeout", "0.5s"));
-        body.computeIfPresent("lateness", (_, time) -> Duration.parse("PT" + time).toMillis() / 1000.0 + "s");
+        body.computeIfPresent(
+                "lateness", (_, time) -> Duration.parse("PT" + time).toMillis() / 1000.0 + "s");
         ok(api.put("/topics/" + stream.name(), Map.of("compacted", stream.isTable())));
         ok(streaming.put("/streams/" + stream.name(), body));
         if (!stream.messages().isEmpty()) {
-            api.publish(stream.name(), stream.messages().stream().map(StreamingSmokeTest::message).toList());
+            api.publish(
+                    stream.name(),
+                    stream.messages().stream().map(StreamingSmokeTest::message).toList());
         }
     }
 
@@ -132,9 +140,13 @@ class StreamingSmokeTest extends SharedCellTest {
 
         try (Events own = sql.watch(Map.of("sql", total));
                 Events saved = Events.get(streaming, "/sql/live?query=q")) {
-            assertThat(List.of(own, saved)).allSatisfy(events -> assertThat(events.changes(1).getFirst()).contains("{'total':null}"));
+            assertThat(List.of(own, saved))
+                    .allSatisfy(
+                            events -> assertThat(events.changes(1).getFirst()).contains("{'total':null}"));
             sql.publish("s", "{'a': 7}");
-            assertThat(List.of(own, saved)).allSatisfy(events -> assertThat(events.changes(1).getFirst()).contains("{'total':7}"));
+            assertThat(List.of(own, saved))
+                    .allSatisfy(
+                            events -> assertThat(events.changes(1).getFirst()).contains("{'total':7}"));
         }
         assertThat(ok(streaming.get("/queries")).path("queries")).hasSize(1);
         ok(streaming.delete("/queries/q"));

@@ -64,7 +64,8 @@ class AdHocTest extends SharedCellTest {
     void aResultOverTheLimitIsRefusedWhole() {
         sql.publish("s", Collections.nCopies(1100, "{'a': 1}").toArray(String[]::new));
 
-        assertThat(refused(sql.run("SELECT x.a FROM s x, s y"), Reason.TOO_LARGE)).contains("LIMIT");
+        assertThat(refused(sql.run("SELECT x.a FROM s x, s y"), Reason.TOO_LARGE))
+                .contains("LIMIT");
         assertThat(sql.rows("SELECT a FROM s LIMIT 2")).hasSize(2);
     }
 
@@ -73,7 +74,8 @@ class AdHocTest extends SharedCellTest {
     void aQueryThatRunsTooLongIsStopped() {
         sql.publish("s", Collections.nCopies(300_000, "{'a': 1}").toArray(String[]::new));
 
-        assertThat(refused(sql.run("SELECT COUNT(*) FROM s x, s y WHERE x.a * y.a = 2"), Reason.TOO_LARGE)).contains("60 s");
+        assertThat(refused(sql.run("SELECT COUNT(*) FROM s x, s y WHERE x.a * y.a = 2"), Reason.TOO_LARGE))
+                .contains("60 s");
     }
 
     @Test
@@ -86,8 +88,10 @@ class AdHocTest extends SharedCellTest {
 
     @Test
     void aFailureNamesItsCause() {
-        assertThat(refused(sql.run("SELECT a\nFORM s"), Reason.INVALID_ARGUMENT)).containsIgnoringCase("line 2");
-        assertThat(refused(streaming.post("/sql", "{}"), Reason.INVALID_ARGUMENT)).contains("sql");
+        assertThat(refused(sql.run("SELECT a\nFORM s"), Reason.INVALID_ARGUMENT))
+                .containsIgnoringCase("line 2");
+        assertThat(refused(streaming.post("/sql", "{}"), Reason.INVALID_ARGUMENT))
+                .contains("sql");
         refused(sql.run("SELECT * FROM \"a\0b\""), Reason.INVALID_ARGUMENT);
         ok(api.delete("/topics/s"));
         assertThat(refused(sql.run("SELECT a FROM s"), Reason.NOT_FOUND)).contains("deleted");

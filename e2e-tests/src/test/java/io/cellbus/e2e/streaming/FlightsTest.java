@@ -44,7 +44,8 @@ class FlightsTest extends SharedCellTest {
     @Test
     void hourlyDelaysPerAirportAreThoseOfPostgresql(@TempDir Path directory) throws IOException, SQLException {
         String file = System.getProperty("cellbus.e2e.flights");
-        String flights = file == null ? madeUpFlights() : Files.readString(Path.of(file)).strip();
+        String flights =
+                file == null ? madeUpFlights() : Files.readString(Path.of(file)).strip();
         SqlCalls sql = new SqlCalls(api, streaming);
         api.createTopic("flights", 4);
         ok(sql.putStream(

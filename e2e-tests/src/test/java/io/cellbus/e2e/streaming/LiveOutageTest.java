@@ -35,7 +35,8 @@ class LiveOutageTest {
             }
 
             deployment.startDatabase();
-            Eventually.await("the service").until(() -> sql.run("SELECT a FROM s").statusCode() == 200);
+            Eventually.await("the service")
+                    .until(() -> sql.run("SELECT a FROM s").statusCode() == 200);
             try (Events events = sql.watch(Map.of("sql", "SELECT a FROM s"))) {
                 assertThat(events.changes(1)).hasSize(1);
             }

@@ -45,7 +45,8 @@ class LiveTest extends SharedCellTest {
     @Test
     void eventsGiveTheColumnsAndThenWhatFollows() {
         try (Events events = Events.get(streaming, "/sql/live?start=LATEST&sql=SELECT%20a,j%20FROM%20s")) {
-            assertThat(events.next().json().path("columns").findValuesAsText("name")).containsExactly("a", "j");
+            assertThat(events.next().json().path("columns").findValuesAsText("name"))
+                    .containsExactly("a", "j");
             api.publishTexts("s", List.of("{\"a\": 9007199254740993, \"j\": [1,\r\n2]}"));
 
             assertThat(events.changes(1)).containsExactly("{'row':{'a':9007199254740993,'j':[1,2]},'deleted':false}");
@@ -94,8 +95,10 @@ class LiveTest extends SharedCellTest {
             assertThat(events.changes(1)).hasSize(1);
             assertThat(events.next().name()).isEqualTo("end");
 
-            assertThat(results.poll(Eventually.BOUND).orElseThrow().getColumnsCount()).isEqualTo(1);
-            assertThat(results.poll(Eventually.BOUND).orElseThrow().getRowsCount()).isEqualTo(1);
+            assertThat(results.poll(Eventually.BOUND).orElseThrow().getColumnsCount())
+                    .isEqualTo(1);
+            assertThat(results.poll(Eventually.BOUND).orElseThrow().getRowsCount())
+                    .isEqualTo(1);
             assertThat(results.poll(Eventually.BOUND)).isEmpty();
             assertThat(results.ended()).isTrue();
         }
@@ -103,7 +106,11 @@ class LiveTest extends SharedCellTest {
 
     @Test
     void aClientThatIsBehindMissesNothing() {
-        sql.publish("s", IntStream.rangeClosed(2, 50_000).mapToObj(n -> "{'a': " + n + "}").toArray(String[]::new));
+        sql.publish(
+                "s",
+                IntStream.rangeClosed(2, 50_000)
+                        .mapToObj(n -> "{'a': " + n + "}")
+                        .toArray(String[]::new));
         String padded = "SELECT a, '" + "x".repeat(1000) + "' AS pad FROM s";
         try (Cellbus client = streaming.client();
                 LiveResults results = client.watchSql(padded, Query.Start.EARLIEST)) {
@@ -131,15 +138,19 @@ class LiveTest extends SharedCellTest {
     @CsvSource({"revoked, UNAUTHENTICATED", "expired, UNAUTHENTICATED", "narrowed, PERMISSION_DENIED"})
     void theStreamEndsWithItsToken(String fate, String reason) {
         Map<String, ?> token = Map.of(
-                "name", "viewer",
-                "ttl", fate.equals("expired") ? "3s" : "600s",
-                "grants", List.of(Bodies.grant("s", "CONSUME")));
+                "name",
+                "viewer",
+                "ttl",
+                fate.equals("expired") ? "3s" : "600s",
+                "grants",
+                List.of(Bodies.grant("s", "CONSUME")));
         Caller viewer = api.as(ok(api.post("/tokens", token)).path("token").asText());
         try (Events events = sql.as(viewer).watch(Map.of("sql", "SELECT a FROM s", "start", "LATEST"))) {
             events.next();
             switch (fate) {
                 case "revoked" -> ok(api.delete("/tokens/viewer"));
-                case "narrowed" -> ok(api.put("/tokens/viewer", Map.of("grants", List.of(Bodies.grant("x", "CONSUME")))));
+                case "narrowed" ->
+                    ok(api.put("/tokens/viewer", Map.of("grants", List.of(Bodies.grant("x", "CONSUME")))));
                 default -> {}
             }
 

@@ -38,7 +38,8 @@ class QueriesApiTest extends SharedCellTest {
         sql.awaitRows("out", 1);
 
         assertThat(ok(streaming.put("/queries/q", body)).path("etag")).isEqualTo(created.path("etag"));
-        assertThat(ok(streaming.put("/queries/q", ok(streaming.get("/queries/q")))).path("etag"))
+        assertThat(ok(streaming.put("/queries/q", ok(streaming.get("/queries/q"))))
+                        .path("etag"))
                 .isEqualTo(created.path("etag"));
         sql.publish("s", "{'a': 2}");
 
@@ -72,9 +73,16 @@ class QueriesApiTest extends SharedCellTest {
         ok(sql.putQuery("q", COPY, "out"));
         sql.awaitRows("out", 1);
 
-        assertThat(refused(sql.putQuery("q", FIRST_OF_EACH, "out"), Reason.WRONG_STATE)).contains("pause");
-        assertThat(ok(streaming.post("/queries/q/pause", "{}")).at("/status/state").asText()).isEqualTo("PAUSED");
-        assertThat(ok(sql.putQuery("q", FIRST_OF_EACH, "out")).at("/status/state").asText()).isEqualTo("PAUSED");
+        assertThat(refused(sql.putQuery("q", FIRST_OF_EACH, "out"), Reason.WRONG_STATE))
+                .contains("pause");
+        assertThat(ok(streaming.post("/queries/q/pause", "{}"))
+                        .at("/status/state")
+                        .asText())
+                .isEqualTo("PAUSED");
+        assertThat(ok(sql.putQuery("q", FIRST_OF_EACH, "out"))
+                        .at("/status/state")
+                        .asText())
+                .isEqualTo("PAUSED");
         ok(streaming.post("/queries/q/resume", "{}"));
 
         assertThat(sql.awaitRows("out", 2)).containsExactly("{'a':1}", "{'a':1}");
@@ -100,7 +108,8 @@ class QueriesApiTest extends SharedCellTest {
         assertThat(query.at("/status/updating").asBoolean()).isTrue();
         assertThat(ok(api.get("/topics/counts")).path("compacted").asBoolean()).isTrue();
         assertThat(sql.awaitRows("counts", 1)).containsExactly("{'a':1,'n':1}");
-        assertThat(refused(sql.putQuery("q", COPY, "counts"), Reason.INVALID_ARGUMENT)).contains("compacted");
+        assertThat(refused(sql.putQuery("q", COPY, "counts"), Reason.INVALID_ARGUMENT))
+                .contains("compacted");
     }
 
     @Test
@@ -125,7 +134,8 @@ class QueriesApiTest extends SharedCellTest {
         sql.createStream("b", "a BIGINT", Map.of());
 
         List<Integer> statuses = Concurrently.run(
-                2, n -> sql.putQuery("q" + n, "SELECT a FROM " + (n == 0 ? "s" : "b"), n == 0 ? "b" : "s")
+                2,
+                n -> sql.putQuery("q" + n, "SELECT a FROM " + (n == 0 ? "s" : "b"), n == 0 ? "b" : "s")
                         .statusCode());
 
         assertThat(statuses).containsExactlyInAnyOrder(200, 400);
@@ -133,7 +143,8 @@ class QueriesApiTest extends SharedCellTest {
 
     @Test
     void aRefusedQueryLeavesNothing() {
-        assertThat(refused(sql.putQuery("q", "SELECT nope FROM s", "out"), Reason.INVALID_ARGUMENT)).contains("nope");
+        assertThat(refused(sql.putQuery("q", "SELECT nope FROM s", "out"), Reason.INVALID_ARGUMENT))
+                .contains("nope");
         refused(sql.putQuery("q", "EXPLAIN " + COPY, "out"), Reason.INVALID_ARGUMENT);
         refused(sql.putQuery("q", COPY, ""), Reason.INVALID_ARGUMENT);
         refused(sql.putQuery("q", COPY, "s:dead:x"), Reason.INVALID_ARGUMENT);

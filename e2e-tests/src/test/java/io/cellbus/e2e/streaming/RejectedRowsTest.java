@@ -48,7 +48,8 @@ class RejectedRowsTest extends SharedCellTest {
     void aRowDatedTomorrowMakesNoOtherLate() {
         String outlier = "{'ts':'" + Instant.now().plus(Duration.ofDays(1)) + "','a':0}";
         sql.publish("s", outlier);
-        sql.publish("s", Collections.nCopies(10, "{'ts': '2024-01-01T00:00:01Z'}").toArray(String[]::new));
+        sql.publish(
+                "s", Collections.nCopies(10, "{'ts': '2024-01-01T00:00:01Z'}").toArray(String[]::new));
 
         ok(streaming.put("/queries/q", Map.of("into", "out", "sideTopic", "aside", "sql", """
                 SELECT COUNT(*) AS n FROM TABLE(TUMBLE(TABLE s, DESCRIPTOR(ts), INTERVAL '1' MINUTE))

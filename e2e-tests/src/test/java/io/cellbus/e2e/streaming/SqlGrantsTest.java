@@ -52,16 +52,21 @@ class SqlGrantsTest extends SharedCellTest {
     @Test
     void writingNeedsPublishAndMakingATopicNeedsManage() {
         String copy = "SELECT a FROM orders";
-        SqlCalls writer = sql.as(api.as(ok(api.post("/tokens", Map.of("grants", List.of(
-                        Bodies.grant("q", "MANAGE"),
-                        Bodies.grant("shop.orders", "CONSUME"),
-                        Bodies.grant("out", "PUBLISH")))))
+        SqlCalls writer = sql.as(api.as(ok(api.post(
+                        "/tokens",
+                        Map.of(
+                                "grants",
+                                List.of(
+                                        Bodies.grant("q", "MANAGE"),
+                                        Bodies.grant("shop.orders", "CONSUME"),
+                                        Bodies.grant("out", "PUBLISH")))))
                 .path("token")
                 .asText()));
 
         for (Response reply : List.of(
                 shop.putQuery("shop.q", copy, "payroll"),
-                shop.streaming().put("/queries/shop.q", Map.of("sql", copy, "into", "shop.out", "sideTopic", "payroll")),
+                shop.streaming()
+                        .put("/queries/shop.q", Map.of("sql", copy, "into", "shop.out", "sideTopic", "payroll")),
                 writer.putQuery("q", copy, "out"))) {
             refused(reply, Reason.PERMISSION_DENIED);
         }

@@ -34,7 +34,8 @@ class StreamsTest extends SharedCellTest {
 
         assertThat(created.path("maxAhead").asText()).isEqualTo("900s");
         assertThat(ok(streaming.put("/streams/Orders", body))).isEqualTo(created);
-        assertThat(ok(streaming.put("/streams/Orders", ok(streaming.get("/streams/Orders"))))).isEqualTo(created);
+        assertThat(ok(streaming.put("/streams/Orders", ok(streaming.get("/streams/Orders")))))
+                .isEqualTo(created);
         assertThat(ok(streaming.get("/streams")).path("streams")).containsExactly(created);
         assertThat(sql.rows("SELECT COUNT(*) AS n FROM oRDERS")).containsExactly("{'n':0}");
         refused(streaming.put("/streams/orders", body), Reason.ALREADY_EXISTS);
@@ -42,7 +43,8 @@ class StreamsTest extends SharedCellTest {
 
         ok(streaming.delete("/streams/Orders"));
         refused(streaming.get("/streams/Orders"), Reason.NOT_FOUND);
-        assertThat(refused(sql.run("SELECT * FROM Orders"), Reason.INVALID_ARGUMENT)).contains("Orders");
+        assertThat(refused(sql.run("SELECT * FROM Orders"), Reason.INVALID_ARGUMENT))
+                .contains("Orders");
     }
 
     @Test
@@ -69,7 +71,8 @@ class StreamsTest extends SharedCellTest {
                 {"properties": {"id": {"type": "integer"}, "total": {"$ref": "#/$defs/money"}, "a.b": {"type": "boolean"},
                                 "at": {"type": "string", "format": "date-time"}, "who": {"type": "object"}},
                  "$defs": {"money": {"type": ["number", "null"]}}}""");
-        sql.publish("t", "{'id': 1, 'total': 0.1, 'a.b': true, 'at': '2024-01-01T02:00:00+02:00', 'who': {'n': 'ada'}}");
+        sql.publish(
+                "t", "{'id': 1, 'total': 0.1, 'a.b': true, 'at': '2024-01-01T02:00:00+02:00', 'who': {'n': 'ada'}}");
 
         JsonNode stream = ok(streaming.put("/streams/s", Map.of("topic", "t", "eventTime", "AT")));
 
@@ -120,7 +123,9 @@ class StreamsTest extends SharedCellTest {
         ok(owner.delete(""));
         ok(owner.put("", "{}"));
 
-        assertThat(ok(owner.via(streaming.url()).get("/streams")).path("streams")).isEmpty();
-        assertThat(ok(owner.via(streaming.url()).get("/queries")).path("queries")).isEmpty();
+        assertThat(ok(owner.via(streaming.url()).get("/streams")).path("streams"))
+                .isEmpty();
+        assertThat(ok(owner.via(streaming.url()).get("/queries")).path("queries"))
+                .isEmpty();
     }
 }

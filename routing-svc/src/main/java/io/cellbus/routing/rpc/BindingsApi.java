@@ -46,7 +46,11 @@ final class BindingsApi implements Api {
     private final Replica<Routers> replica;
 
     BindingsApi(
-            RoutingCatalog catalog, Inboxes inboxes, ConditionCompiler compiler, Principals principals, Replica<Routers> replica) {
+            RoutingCatalog catalog,
+            Inboxes inboxes,
+            ConditionCompiler compiler,
+            Principals principals,
+            Replica<Routers> replica) {
         this.catalog = catalog;
         this.inboxes = inboxes;
         this.compiler = compiler;

@@ -108,8 +108,9 @@ final class ExchangesApi implements Api {
 
     private Future<Exchange> get(Call call, GetRequest request) {
         call.caller().requireSight(request.getName());
-        return replica.runBlocking(routers -> await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName())
-                .compose(statuses(call, routers)::describe)));
+        return replica.runBlocking(
+                routers -> await(catalog.get(Kinds.EXCHANGE, request.getWorkspace(), request.getName())
+                        .compose(statuses(call, routers)::describe)));
     }
 
     private Future<ExchangePage> list(Call call, ListRequest request) {

@@ -25,7 +25,8 @@ public final class LiveSql implements Output {
                 workspace, plan, Starts.of(queries, workspace, plan, fromMillis), StreamingSpecs.STATE_BYTES, this);
     }
 
-    public static void run(Queries queries, String workspace, Plan plan, long fromMillis, ServerStream<SqlUpdate> stream) {
+    public static void run(
+            Queries queries, String workspace, Plan plan, long fromMillis, ServerStream<SqlUpdate> stream) {
         new LiveSql(queries, workspace, plan, fromMillis, new Updates(stream)).runUntil(stream.ended(), plan);
     }
 

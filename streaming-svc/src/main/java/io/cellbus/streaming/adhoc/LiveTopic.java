@@ -63,7 +63,8 @@ public final class LiveTopic implements Processor {
             updates.add(key, message.payload().toStringUtf8());
         } else {
             undecodable++;
-            updates.warn(() -> "Partition " + partition + ", offset " + offset + ": The message is not JSON, so the query did not write it.");
+            updates.warn(() -> "Partition " + partition + ", offset " + offset
+                    + ": The message is not JSON, so the query did not write it.");
         }
     }
 }

@@ -63,14 +63,7 @@ public record Links(Replica<?> replica) {
             for (String target : targets(query.spec(), source)) {
                 statements.add(new Statement(
                         "SELECT streaming.connect(?1, ?2, ?3, ?4, ?5, ?6)",
-                        List.of(
-                                stream.parent(),
-                                id,
-                                
-                                stream.id(),
-                                stream.version(),
-                                source.getTopic(),
-                                target)));
+                        List.of(stream.parent(), id, stream.id(), stream.version(), source.getTopic(), target)));
             }
         }
         return statements;

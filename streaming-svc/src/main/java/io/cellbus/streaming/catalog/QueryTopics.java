@@ -1,9 +1,9 @@
 package io.cellbus.streaming.catalog;
 
+import io.cellbus.api.stored.Plan;
 import io.cellbus.api.stored.StreamSource;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.Query;
-import io.cellbus.api.stored.Plan;
 import io.cellbus.platform.Names;
 import io.cellbus.platform.auth.Grants;
 import java.util.List;

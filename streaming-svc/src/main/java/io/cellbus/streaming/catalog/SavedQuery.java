@@ -1,9 +1,9 @@
 package io.cellbus.streaming.catalog;
 
 import io.cellbus.api.grpc.Frames;
+import io.cellbus.api.stored.Plan;
 import io.cellbus.api.stored.StoredQuery;
 import io.cellbus.api.v1.Query;
-import io.cellbus.api.stored.Plan;
 import io.cellbus.platform.auth.Grants;
 import io.cellbus.platform.resource.Resource;
 import java.util.List;

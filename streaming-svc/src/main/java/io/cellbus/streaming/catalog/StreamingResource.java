@@ -1,8 +1,8 @@
 package io.cellbus.streaming.catalog;
 
-import jakarta.persistence.Table;
 import io.cellbus.platform.resource.ResourceRow;
 import jakarta.persistence.Entity;
+import jakarta.persistence.Table;
 
 /** A stream, a query, or the anchor of a workspace. */
 @Entity

@@ -35,7 +35,8 @@ public final class StreamingSpecs {
             throw Reason.INVALID_ARGUMENT.because("A stream needs a topic.");
         }
         Specs.requireDescription(request.getDescriptionBytes());
-        SqlStream spec = Specs.withDefaults(request.toBuilder().clearEtag().clearStatus().build(), STREAM_DEFAULTS);
+        SqlStream spec =
+                Specs.withDefaults(request.toBuilder().clearEtag().clearStatus().build(), STREAM_DEFAULTS);
         Durations.millisWithin("lateness", spec.getLateness(), 0, LONGEST);
         Durations.millisWithin("idleTimeout", spec.getIdleTimeout(), 0, LONGEST);
         Durations.millisWithin("maxAhead", spec.getMaxAhead(), 0, LONGEST);
@@ -53,7 +54,8 @@ public final class StreamingSpecs {
         }
         requireKnown(request.getStart());
         Specs.requireDescription(request.getDescriptionBytes());
-        Query spec = Specs.withDefaults(request.toBuilder().clearEtag().clearStatus().build(), QUERY_DEFAULTS);
+        Query spec =
+                Specs.withDefaults(request.toBuilder().clearEtag().clearStatus().build(), QUERY_DEFAULTS);
         if (spec.getMaxStateBytes() < LEAST_STATE_BYTES) {
             throw Reason.INVALID_ARGUMENT.because("maxStateBytes must be at least " + LEAST_STATE_BYTES + ".");
         }

@@ -10,7 +10,8 @@ public record Lot(int source, int partition, List<StoredBatch> batches, long fro
     /** Gives whole batches until it has given all or {@code enough} holds, and returns the offset that it got to. */
     public long forEachBatch(Consumer<StoredBatch> taker, BooleanSupplier enough) {
         for (int i = 0; i < batches.size() && batches.get(i).getFirstOffset() < until; i++) {
-            long next = i + 1 < batches.size() ? Math.min(until, batches.get(i + 1).getFirstOffset()) : until;
+            long next =
+                    i + 1 < batches.size() ? Math.min(until, batches.get(i + 1).getFirstOffset()) : until;
             if (next > from) {
                 taker.accept(batches.get(i));
                 if (enough.getAsBoolean()) {

@@ -66,7 +66,8 @@ public final class Planner {
     public StoredStream define(SqlStream spec) {
         Topic topic = topics.get(spec.getWorkspace(), spec.getTopic());
         Optional<Schema> schema = Optional.of(topic)
-                .filter(bound -> spec.getColumnsCount() == 0 && !bound.getSchema().isEmpty())
+                .filter(bound ->
+                        spec.getColumnsCount() == 0 && !bound.getSchema().isEmpty())
                 .map(topics::schemaOf);
         StoredStream stream = run(spec.getWorkspace(), () -> StreamDefinitions.compile(spec, topic, schema));
         warmUp();
@@ -80,7 +81,8 @@ public final class Planner {
     /** Loads the planner's classes in the background. It waits for a stream, so a cell without SQL pays nothing. */
     public void warmUp() {
         if (!warm.getAndSet(true)) {
-            threads.run(Planner::rehearse).onFailure(failure -> Logger.getLogger(Planner.class).error("Cannot plan SQL", failure));
+            threads.run(Planner::rehearse)
+                    .onFailure(failure -> Logger.getLogger(Planner.class).error("Cannot plan SQL", failure));
         }
     }
 

@@ -80,7 +80,8 @@ final class SchemaColumns {
                 parts.add(part);
                 String reference = part.path("$ref").asText();
                 if (reference.startsWith("#/")) {
-                    next.add(root.at(URLDecoder.decode(reference.substring(1).replace("+", "%2B"), StandardCharsets.UTF_8)));
+                    next.add(root.at(
+                            URLDecoder.decode(reference.substring(1).replace("+", "%2B"), StandardCharsets.UTF_8)));
                 }
                 COMBINERS.forEach(combiner -> part.path(combiner).forEach(next::add));
             }

@@ -32,8 +32,8 @@ public final class StreamDefinitions {
     public static StoredStream compile(SqlStream spec, Topic topic, Optional<Schema> schema) {
         List<StreamColumn> columns = spec.getColumnsCount() > 0
                 ? spec.getColumnsList()
-                : SchemaColumns.of(schema.orElseThrow(() -> Reason.INVALID_ARGUMENT.because(
-                        "The topic has no schema, so the stream needs columns, such as"
+                : SchemaColumns.of(schema.orElseThrow(() ->
+                        Reason.INVALID_ARGUMENT.because("The topic has no schema, so the stream needs columns, such as"
                                 + " [{\"name\": \"id\", \"type\": \"BIGINT\"}].")));
         requireFewEnough(columns.size());
         StreamSource.Builder source = StreamSource.newBuilder()
@@ -90,6 +90,7 @@ public final class StreamDefinitions {
 
     private static StreamSource settingsOf(StreamSource source) {
         StreamSource.Builder settings = source.toBuilder().clearColumns().clearEventTime();
-        return (source.hasEventTime() ? settings.addColumns(source.getColumns(source.getEventTime())) : settings).build();
+        return (source.hasEventTime() ? settings.addColumns(source.getColumns(source.getEventTime())) : settings)
+                .build();
     }
 }

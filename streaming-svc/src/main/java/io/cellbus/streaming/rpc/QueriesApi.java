@@ -75,7 +75,13 @@ final class QueriesApi implements Api {
             Optional<Resource<StoredQuery>> known =
                     await(Failures.ignoringMissing(catalog.get(Kinds.QUERY, spec.getWorkspace(), spec.getName())));
             Kinds.QUERY.requireEtag(known.orElse(null), request.getEtag());
-            return new QueryChange(means, queries, call.caller(), spec, known.map(SavedQuery::of).orElse(null)).put();
+            return new QueryChange(
+                            means,
+                            queries,
+                            call.caller(),
+                            spec,
+                            known.map(SavedQuery::of).orElse(null))
+                    .put();
         });
     }
 

@@ -87,7 +87,8 @@ final class QueryChange {
     private boolean holdsRows(String topic) {
         return means.topics()
                 .find(spec.getWorkspace(), topic)
-                .filter(found -> found.getStatus().getPartitionsList().stream().anyMatch(part -> part.getEndOffset() > 0))
+                .filter(found ->
+                        found.getStatus().getPartitionsList().stream().anyMatch(part -> part.getEndOffset() > 0))
                 .isPresent();
     }
 
@@ -102,7 +103,8 @@ final class QueryChange {
     }
 
     private QueryRun continuationOf(QueryRun before) {
-        QueryRun.Builder run = freshRun(Starts.millisOf(spec.getStart())).toBuilder().setOrigin(before.getOrigin());
+        QueryRun.Builder run =
+                freshRun(Starts.millisOf(spec.getStart())).toBuilder().setOrigin(before.getOrigin());
         List<String> topics = Lists.transform(before.getPlan().getSourcesList(), StreamSource::getTopic);
         for (int source = 0; source < plan.getSourcesCount(); source++) {
             int earlier = topics.indexOf(plan.getSources(source).getTopic());
@@ -119,7 +121,8 @@ final class QueryChange {
                 .build();
         Plan running = wanted.getRun().getPlan();
         long workspace = streams.workspace().id();
-        means.links().requireNoLoop(workspace, known == null ? 0 : known.resource().id(), spec, running);
+        means.links()
+                .requireNoLoop(workspace, known == null ? 0 : known.resource().id(), spec, running);
         provideTopics(running);
         return SavedQuery.of(await(means.catalog()
                 .store()

@@ -64,18 +64,21 @@ final class SqlApi implements Api {
     }
 
     private Future<SqlResult> run(Call call, SqlRequest request) {
-        return oneOff.during(request.getWorkspace(), () -> replica.runBlocking(queries -> {
-            VisibleStreams streams = planner.streamsFor(call.caller(), request.getWorkspace());
-            Planned planned = planner.plan(request.getSql(), streams, true);
-            if (planned.explain()) {
-                return explain(request.getSql(), streams, planned.plan());
-            }
-            SqlResult result = OneOff.run(vertx, queries, request.getWorkspace(), planned.plan(), call.abandoned());
-            planned.plan()
-                    .getSourcesList()
-                    .forEach(source -> await(call.requireStill(Action.CONSUME, source.getTopic())));
-            return result;
-        }));
+        return oneOff.during(
+                request.getWorkspace(),
+                () -> replica.runBlocking(queries -> {
+                    VisibleStreams streams = planner.streamsFor(call.caller(), request.getWorkspace());
+                    Planned planned = planner.plan(request.getSql(), streams, true);
+                    if (planned.explain()) {
+                        return explain(request.getSql(), streams, planned.plan());
+                    }
+                    SqlResult result =
+                            OneOff.run(vertx, queries, request.getWorkspace(), planned.plan(), call.abandoned());
+                    planned.plan()
+                            .getSourcesList()
+                            .forEach(source -> await(call.requireStill(Action.CONSUME, source.getTopic())));
+                    return result;
+                }));
     }
 
     private SqlResult explain(String sql, VisibleStreams streams, Plan bounded) {
@@ -91,7 +94,8 @@ final class SqlApi implements Api {
         return SqlResult.newBuilder()
                 .addColumns(ResultColumns.column("plan", Term.Type.TEXT))
                 .addAllRows(text.lines()
-                        .map(line -> "{\"plan\":\"" + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}")
+                        .map(line -> "{\"plan\":\""
+                                + new String(JsonStringEncoder.getInstance().quoteAsString(line)) + "\"}")
                         .toList())
                 .build();
     }
@@ -103,15 +107,22 @@ final class SqlApi implements Api {
         }
         String workspace = request.getWorkspace();
         long fromMillis = Starts.millisOf(request.getStart());
-        return live.during(workspace, () -> replica.runBlocking(queries -> {
-                    if (request.hasSql()) {
-                        Plan plan = planner.planContinuous(request.getSql(), planner.streamsFor(call.caller(), workspace));
-                        LiveSql.run(queries, workspace, plan, fromMillis, stream);
-                    } else {
-                        LiveTopic.run(queries, readable(call.caller(), workspace, request.getQuery()), fromMillis, stream);
-                    }
-                    return stream;
-                }))
+        return live.during(
+                        workspace,
+                        () -> replica.runBlocking(queries -> {
+                            if (request.hasSql()) {
+                                Plan plan = planner.planContinuous(
+                                        request.getSql(), planner.streamsFor(call.caller(), workspace));
+                                LiveSql.run(queries, workspace, plan, fromMillis, stream);
+                            } else {
+                                LiveTopic.run(
+                                        queries,
+                                        readable(call.caller(), workspace, request.getQuery()),
+                                        fromMillis,
+                                        stream);
+                            }
+                            return stream;
+                        }))
                 .mapEmpty();
     }
 

@@ -82,7 +82,8 @@ final class StreamsApi implements Api {
         });
     }
 
-    private Resource<StoredStream> save(Resource<Workspace> workspace, StoredStream wanted, String etag, Caller caller) {
+    private Resource<StoredStream> save(
+            Resource<Workspace> workspace, StoredStream wanted, String etag, Caller caller) {
         String name = wanted.getSource().getStream();
         Optional<Resource<StoredStream>> known = await(catalog.findStream(workspace, name));
         if (known.isPresent() && !known.get().name().equals(name)) {
@@ -153,9 +154,10 @@ final class StreamsApi implements Api {
     }
 
     private static SqlStream describe(Resource<StoredStream> stream) {
-        SqlStream.Builder described = Frames.decode(
-                SqlStream.getDefaultInstance(), stream.spec().getSpec().toByteArray())
-                .toBuilder();
+        SqlStream.Builder described =
+                Frames.decode(
+                        SqlStream.getDefaultInstance(), stream.spec().getSpec().toByteArray())
+                        .toBuilder();
         described.getStatusBuilder().setCreateTime(stream.createTime());
         return described.setEtag(stream.etag()).build();
     }

@@ -25,7 +25,8 @@ class SchemaColumnsTest {
             {'type': 'array', 'items': {'type': 'string'}}            | JSON
             """)
     void aPropertyHasAScalarTypeOnlyIfAllItsValuesFit(String property, String type) {
-        assertThat(columnsOf("{'properties': {'p': " + property + "}, '$defs': {'a day': {'type': 'string', 'format': 'date'}}}"))
+        assertThat(columnsOf("{'properties': {'p': " + property
+                        + "}, '$defs': {'a day': {'type': 'string', 'format': 'date'}}}"))
                 .containsExactly("p " + type);
     }
 
@@ -33,8 +34,7 @@ class SchemaColumnsTest {
     void propertiesAreGatheredFromTheSchemasParts() {
         assertThat(columnsOf("""
                         {'$ref': '#/$defs/base', 'allOf': [{'properties': {'b': {'type': 'boolean'}}}],
-                         '$defs': {'base': {'properties': {'a': {'type': 'string'}}}}}"""))
-                .containsExactly("a VARCHAR", "b BOOLEAN");
+                         '$defs': {'base': {'properties': {'a': {'type': 'string'}}}}}""")).containsExactly("a VARCHAR", "b BOOLEAN");
         assertThatThrownBy(() -> columnsOf("{'type': 'array'}")).hasMessageContaining("no properties");
     }
 

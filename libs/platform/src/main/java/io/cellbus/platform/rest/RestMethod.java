@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 /** Serves one RPC over REST. One that streams its replies sends them as server-sent events. */
 final class RestMethod<Q extends Message, R extends Message> implements Handler<RoutingContext> {
     private final Endpoint<Q, R> endpoint;
-    
+
     private final HttpBinding binding;
     private final Transport transport;
     private final Gate gate;
@@ -33,7 +33,8 @@ final class RestMethod<Q extends Message, R extends Message> implements Handler<
 
     RestMethod(Endpoint<Q, R> endpoint, HttpBinding binding, Transport transport) {
         if (endpoint.serving() instanceof Endpoint.Streaming) {
-            throw new IllegalStateException(endpoint.rpc().path() + " streams both ways, so it cannot have an HTTP rule.");
+            throw new IllegalStateException(
+                    endpoint.rpc().path() + " streams both ways, so it cannot have an HTTP rule.");
         }
         this.endpoint = endpoint;
         this.binding = binding;

@@ -13,7 +13,8 @@ class SeatsTest {
 
     @Test
     void aWorkspaceLeavesRoomForOthers() {
-        assertThat(Stream.of("a", "a", "a", "b", "c").map(this::isSeated)).containsExactly(true, true, false, true, false);
+        assertThat(Stream.of("a", "a", "a", "b", "c").map(this::isSeated))
+                .containsExactly(true, true, false, true, false);
 
         work.fail("over");
 
@@ -23,7 +24,8 @@ class SeatsTest {
     @Test
     void workThatThrowsLeavesItsSeat() {
         for (int call = 0; call < 3; call++) {
-            assertThat(seats.during("a", () -> Future.succeededFuture(Integer.parseInt("x"))).cause())
+            assertThat(seats.during("a", () -> Future.succeededFuture(Integer.parseInt("x")))
+                            .cause())
                     .isInstanceOf(NumberFormatException.class);
         }
     }
