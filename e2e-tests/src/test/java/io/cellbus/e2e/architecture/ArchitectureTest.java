@@ -14,7 +14,8 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** The import rules of the production classes. A module is a package under io.cellbus. */
 class ArchitectureTest {
-    private static final List<String> LIBRARIES = List.of("api", "client", "expr", "fluxdb", "platform", "sql");
+    private static final List<String> LIBRARIES =
+            List.of("api", "client", "engine", "expr", "fluxdb", "platform", "sql");
     private static final List<String> SERVICES = List.of("pubsub", "routing", "streaming");
     private static final String CELL = "cell";
 
