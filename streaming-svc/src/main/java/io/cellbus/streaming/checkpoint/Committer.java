@@ -218,10 +218,7 @@ public final class Committer implements AutoCloseable {
 
     /** Runs it on the bounded threads, and waits. */
     void inTurnAlways(Runnable work) {
-        means.capacity().inStep(owner.workspace(), () -> {
-            work.run();
-            return this;
-        });
+        means.capacity().runInStep(owner.workspace(), work);
     }
 
     /** Waits for a write under way, so that the next committer sees it. Appends under way are fenced by that one. */

@@ -3,12 +3,14 @@ package io.cellbus.streaming.runner;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.engine.core.Budget;
+import io.cellbus.platform.relay.Capacity;
 import java.util.function.Supplier;
 
 /** One query's share of the {@link MemoryPool}: its state, and output that is unusually large. For its thread. */
 final class Allowance implements Budget.Keeper, AutoCloseable {
     private static final int MIN_SLACK_BYTES = 16 * Limits.KIB;
 
+    private final Capacity capacity;
     private final MemoryPool.Tenant tenant;
     private final long maxStateBytes;
     private final Supplier<CellbusException> tooLarge;
@@ -17,9 +19,10 @@ final class Allowance implements Budget.Keeper, AutoCloseable {
     private long stateBytes;
     private long outputBytes;
 
-    /** {@code check} stops long work by throwing. */
-    Allowance(MemoryPool.Tenant tenant, long maxStateBytes, Supplier<CellbusException> tooLarge, Runnable check) {
-        this.tenant = tenant;
+    /** {@code wake} runs when the query must give up its memory, and {@code check} stops long work by throwing. */
+    Allowance(Commons commons, Runnable wake, long maxStateBytes, Supplier<CellbusException> tooLarge, Runnable check) {
+        this.capacity = commons.capacity;
+        this.tenant = commons.pool.admit(wake);
         this.maxStateBytes = maxStateBytes;
         this.tooLarge = tooLarge;
         this.check = check;
@@ -41,6 +44,7 @@ final class Allowance implements Budget.Keeper, AutoCloseable {
 
     @Override
     public void check() {
+        capacity.giveWay();
         check.run();
         tenant.check();
     }

@@ -131,7 +131,8 @@ final class Attempt implements AutoCloseable {
     private void run() {
         long maxStateBytes = query.spec().getMaxStateBytes();
         allowance = new Allowance(
-                commons.pool.admit(signals.wake()),
+                commons,
+                signals.wake(),
                 maxStateBytes,
                 () -> Reason.TOO_LARGE.because("Its state would outgrow maxStateBytes, which is " + maxStateBytes
                         + ". Raise that, and the query goes on from where it stopped."),

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** The threads and the memory that all of a process's queries share. It outlives sessions. */
 public final class Commons {
 
+    /** How many steps that cannot be broken off may wait while others have their turns. */
+    private static final int LONG_STEPS = 16;
+
     final MemoryPool pool;
     final Capacity capacity;
     final Room input;
@@ -35,7 +38,7 @@ public final class Commons {
             LongSupplier nanos,
             MeterRegistry metrics) {
         this.pool = new MemoryPool(heapBytes / 8 * 3);
-        this.capacity = new Capacity(heapBytes, newThreads);
+        this.capacity = new Capacity(heapBytes, LONG_STEPS, newThreads);
         this.input = new Room(heapBytes / 32);
         this.transientInput = new Room(heapBytes / 32);
         this.output = new Room(heapBytes / 16);

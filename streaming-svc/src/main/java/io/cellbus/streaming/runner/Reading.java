@@ -72,10 +72,7 @@ public final class Reading implements AutoCloseable {
     }
 
     void inTurn(Runnable work) {
-        commons.capacity.inStep(workspace, () -> {
-            work.run();
-            return this;
-        });
+        commons.capacity.runInStep(workspace, work);
     }
 
     /** For any thread. */

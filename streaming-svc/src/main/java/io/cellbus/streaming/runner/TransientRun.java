@@ -34,7 +34,8 @@ public final class TransientRun implements AutoCloseable {
         Plan plan = request.plan();
         Bell bell = new Bell();
         this.allowance = new Allowance(
-                commons.pool.admit(bell::ring),
+                commons,
+                bell::ring,
                 request.maxStateBytes(),
                 () -> Reason.TOO_LARGE.because("The query needs more than " + request.maxStateBytes()
                         + " bytes of memory. Narrow it, or save it as a query with a larger maxStateBytes."),

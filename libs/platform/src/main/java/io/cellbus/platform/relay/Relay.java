@@ -139,10 +139,7 @@ public final class Relay {
     }
 
     private void inStep(Runnable work) {
-        means.capacity().inStep(workspace, () -> {
-            work.run();
-            return this;
-        });
+        means.capacity().runInStep(workspace, work);
     }
 
     private void advance() {

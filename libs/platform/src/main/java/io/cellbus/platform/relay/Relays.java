@@ -37,7 +37,7 @@ public final class Relays {
     private final Journal journal;
     private final PubSubLink link;
     private final Capacity capacity =
-            new Capacity(Runtime.getRuntime().maxMemory(), count -> new WorkThreads("relay", count));
+            new Capacity(Runtime.getRuntime().maxMemory(), 0, count -> new WorkThreads("relay", count));
     private final ResourceWorkers workers;
 
     /** To be made on the session's context. */

@@ -40,7 +40,7 @@ class RelayTest {
         void restart() {
             relay = new Relay(
                     new Relay.Identity(new LeaseKey(1, 0), "w", "in", ModelBus.DEAD),
-                    new Relay.Means(bus, this::record, new Capacity(0, count -> Runnable::run), () -> nanos),
+                    new Relay.Means(bus, this::record, new Capacity(0, 0, count -> Runnable::run), () -> nanos),
                     recorded,
                     (notes, incarnation) -> this);
         }
