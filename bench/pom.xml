@@ -7,12 +7,27 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>cellbus-bench</artifactId>
-  <description>Measures Cellbus beside Kafka, NATS JetStream and RabbitMQ. scripts/bench runs it.</description>
+  <description>Measures Cellbus beside Flink, Kafka, NATS JetStream and RabbitMQ. scripts/bench runs it.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.cellbus</groupId>
       <artifactId>cellbus-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.cellbus</groupId>
+      <artifactId>cellbus-sql</artifactId>
+    </dependency>
+    <!-- Only Flink's own side has it, from libs/flink/runtime. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

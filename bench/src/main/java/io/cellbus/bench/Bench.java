@@ -38,10 +38,14 @@ public final class Bench implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "WORKLOAD",
-            description = "W1-W6, W11, W12, W1-minio, W1-long, warm, keys, filter, idle or soak; all by default.")
+            description = "W1-W8, W11, W12, W1-minio, W1-long, warm, keys, filter, idle or soak; all by default.")
     List<String> ids = List.of();
 
-    @Option(names = "--only", split = ",", paramLabel = "PRODUCT", description = "cellbus, kafka, nats or rabbitmq.")
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "PRODUCT",
+            description = "cellbus, flink, kafka, nats or rabbitmq.")
     Set<Product> products = EnumSet.allOf(Product.class);
 
     @Option(names = "--seconds", paramLabel = "N", description = "The length of a run.")
@@ -63,7 +67,7 @@ public final class Bench implements Callable<Integer> {
     boolean help;
 
     /** Workloads that vary only the cell share their peers' figures. */
-    private record Trial(Supplier<Load> load, Timing timing, Side side) {}
+    private record Trial(Supplier<Load<?>> load, Timing timing, Side side) {}
 
     private final Map<Trial, Measurement> done = new HashMap<>();
 

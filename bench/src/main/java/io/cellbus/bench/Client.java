@@ -3,14 +3,16 @@ package io.cellbus.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
-import io.cellbus.bench.driver.Driver;
 import io.cellbus.bench.driver.Endpoint;
+import io.cellbus.bench.driver.Party;
 import io.cellbus.bench.load.Budget;
 import io.cellbus.bench.load.Load;
 import io.cellbus.bench.load.Run;
 import io.cellbus.bench.server.Scratch;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -47,14 +49,25 @@ final class Client {
         JSON.writeValue(jobFile, job);
         List<String> command = new ArrayList<>(List.of(Scratch.JAVA));
         command.addAll(JVM_FLAGS);
+        if (job.side.server().isEmbedded()) {
+            command.addAll(List.of("-Xms3g", "-Xmx3g"));
+        }
         command.addAll(
                 Splitter.on(' ').omitEmptyStrings().splitToList(System.getenv().getOrDefault(OPTIONS_VARIABLE, "")));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Client.class.getName()));
+        command.addAll(List.of("-cp", classPath(job.side), Client.class.getName()));
         command.addAll(List.of(jobFile.getPath(), resultFile.getPath()));
         if (scratch.start(new ProcessBuilder(command).inheritIO()).waitFor() != 0) {
             throw new IOException("The " + job.side.label() + " client failed; its error is above.");
         }
         return JSON.readValue(resultFile, Measurement.class);
+    }
+
+    private static String classPath(Side side) throws IOException {
+        String own = System.getProperty("java.class.path");
+        // Flink comes first, so that it has the libraries that it was released with.
+        return side == Side.FLINK
+                ? Files.readString(Path.of("libs/flink/runtime/target/classpath")) + File.pathSeparator + own
+                : own;
     }
 
     static void main(String[] files) throws Exception {
@@ -68,8 +81,9 @@ final class Client {
     }
 
     private static Measurement measure(Job job) throws Exception {
-        Load load = Workload.named(job.workload).load().get();
-        try (Driver driver = job.side.connect(job.endpoint)) {
+        @SuppressWarnings("unchecked") // A workload lists only the sides that its load can use.
+        Load<Party> load = (Load<Party>) Workload.named(job.workload).load().get();
+        try (Party driver = job.side.connect(job.endpoint)) {
             double warmUp = job.timing.warmUpSeconds();
             // A load that sizes its runs from the one before may need more of them to fill the time.
             for (double left = warmUp; left > warmUp / 10; ) {

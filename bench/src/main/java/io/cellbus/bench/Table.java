@@ -49,7 +49,7 @@ final class Table {
 
     private static String figure(Metric metric, double value) {
         String format = switch (metric) {
-            case RATE, PUBLISH_RATE, PULL_RATE -> "%s %,10.0f/s";
+            case RATE, PUBLISH_RATE, PULL_RATE, PROJECT_RATE, FILTER_RATE, TUMBLE_RATE, HOP_RATE -> "%s %,10.0f/s";
             case P50_MILLIS, P99_MILLIS -> "%s %6.3f ms";
             case BACKLOG -> "%s %,9.0f";
             case STORED_MIB, HEAP_MIB, DATABASE_MIB -> "%s %,5.0f MiB";
@@ -63,6 +63,10 @@ final class Table {
             case RATE -> "rate";
             case PUBLISH_RATE -> "publish";
             case PULL_RATE -> "pull";
+            case PROJECT_RATE -> "project";
+            case FILTER_RATE -> "filter";
+            case TUMBLE_RATE -> "tumble";
+            case HOP_RATE -> "hop";
             case P50_MILLIS -> "p50";
             case P99_MILLIS -> "p99";
             case BACKLOG -> "backlog";

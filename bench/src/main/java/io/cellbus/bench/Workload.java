@@ -2,20 +2,28 @@ package io.cellbus.bench;
 
 import static io.cellbus.bench.Side.CELLBUS;
 import static io.cellbus.bench.Side.CELLBUS_512M;
+import static io.cellbus.bench.Side.CELLBUS_AD_HOC;
+import static io.cellbus.bench.Side.CELLBUS_ENGINE;
 import static io.cellbus.bench.Side.CELLBUS_HOT;
 import static io.cellbus.bench.Side.CELLBUS_MINIO;
 import static io.cellbus.bench.Side.CELLBUS_REST;
+import static io.cellbus.bench.Side.CELLBUS_TOPICS;
 import static io.cellbus.bench.Side.CELLBUS_WARM;
+import static io.cellbus.bench.Side.FLINK;
 import static io.cellbus.bench.Side.KAFKA;
 import static io.cellbus.bench.Side.KAFKA_FSYNC;
 import static io.cellbus.bench.Side.NATS;
 import static io.cellbus.bench.Side.RABBITMQ;
 import static io.cellbus.bench.Side.RABBITMQ_CLASSIC;
+import static io.cellbus.bench.load.Metric.FILTER_RATE;
+import static io.cellbus.bench.load.Metric.HOP_RATE;
 import static io.cellbus.bench.load.Metric.P50_MILLIS;
 import static io.cellbus.bench.load.Metric.P99_MILLIS;
+import static io.cellbus.bench.load.Metric.PROJECT_RATE;
 import static io.cellbus.bench.load.Metric.PUBLISH_RATE;
 import static io.cellbus.bench.load.Metric.PULL_RATE;
 import static io.cellbus.bench.load.Metric.RATE;
+import static io.cellbus.bench.load.Metric.TUMBLE_RATE;
 
 import io.cellbus.bench.load.AwaitedPublish;
 import io.cellbus.bench.load.BatchCalls;
@@ -29,17 +37,20 @@ import io.cellbus.bench.load.QueueDrain;
 import io.cellbus.bench.load.Replay;
 import io.cellbus.bench.load.Routing;
 import io.cellbus.bench.load.Soak;
+import io.cellbus.bench.load.SqlQueries;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * A row of the table of workloads and targets.
  *
  * @param sides the first is the one that the targets judge
  */
-record Workload(String id, String title, Supplier<Load> load, Timing timing, List<Side> sides, List<Target> targets) {
+record Workload(
+        String id, String title, Supplier<Load<?>> load, Timing timing, List<Side> sides, List<Target> targets) {
     /** Workloads with the same instance of a load, and the same timing, share their peers' figures. */
-    private static final Supplier<Load> SMALL_BULK = bulk(100);
+    private static final Supplier<Load<?>> SMALL_BULK = bulk(100);
 
     private static final Timing USUAL = new Timing(8, 3, 3);
 
@@ -104,6 +115,15 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                     List.of(
                             new Target(P50_MILLIS, 1, List.of(KAFKA_FSYNC, RABBITMQ)),
                             new Target(P99_MILLIS, 1, List.of(KAFKA_FSYNC, RABBITMQ)))),
+            new Workload(
+                    "W7",
+                    "SQL on 240-byte JSON",
+                    SqlQueries::new,
+                    new Timing(10, 4, 3),
+                    List.of(CELLBUS_ENGINE, FLINK, CELLBUS_TOPICS, CELLBUS_AD_HOC),
+                    Stream.of(PROJECT_RATE, FILTER_RATE, TUMBLE_RATE, HOP_RATE)
+                            .map(rate -> new Target(rate, 2, List.of(FLINK)))
+                            .toList()),
             routing("W8", 100),
             routing("W8-wide", 1000),
             new Workload(
@@ -166,7 +186,7 @@ record Workload(String id, String title, Supplier<Load> load, Timing timing, Lis
                         + ALL.stream().map(Workload::id).toList() + "."));
     }
 
-    private static Supplier<Load> bulk(int payloadBytes) {
+    private static Supplier<Load<?>> bulk(int payloadBytes) {
         return () -> new BulkPublish(Payloads.random(payloadBytes));
     }
 

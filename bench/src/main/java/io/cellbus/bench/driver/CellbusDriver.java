@@ -64,10 +64,9 @@ public sealed class CellbusDriver implements ExchangeDriver permits RestDriver, 
         return Footprint.mib(bytes.getHot() + bytes.getWarm() + bytes.getCold());
     }
 
-    /** The commit, which scripts/bench passes down. */
     @Override
     public String version() {
-        return System.getenv().getOrDefault("BENCH_COMMIT", "");
+        return Party.commit();
     }
 
     @Override

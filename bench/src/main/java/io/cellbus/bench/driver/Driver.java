@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** One product's client, as the loads use it. One thread calls it. Every topic has one partition. */
-public interface Driver extends AutoCloseable {
+public interface Driver extends Party {
     /** The largest batch that a client may build. */
     int BATCH_BYTES = 256 * 1024;
 
@@ -23,8 +23,6 @@ public interface Driver extends AutoCloseable {
 
     /** Any one wait that lasts this long fails the run. */
     Duration PATIENCE = Duration.ofMinutes(5);
-
-    String version() throws Exception;
 
     void createTopics(List<String> topics) throws Exception;
 

@@ -12,7 +12,8 @@ public final class Patience {
         await(what, Duration.ofMillis(200), done);
     }
 
-    static void await(String what, Duration pause, BooleanSupplier done) throws InterruptedException, TimeoutException {
+    public static void await(String what, Duration pause, BooleanSupplier done)
+            throws InterruptedException, TimeoutException {
         long deadline = System.nanoTime() + Driver.PATIENCE.toNanos();
         while (!done.getAsBoolean()) {
             if (System.nanoTime() - deadline > 0) {

@@ -24,7 +24,7 @@ public final class Tally {
         add(payload, 0, payload.length);
     }
 
-    void add(byte[] bytes, int start, int size) {
+    public void add(byte[] bytes, int start, int size) {
         add(size, bytes[start + size / 2], bytes[start + size * 3 / 4]);
     }
 
@@ -72,6 +72,10 @@ public final class Tally {
         if (!full.await(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
             throw incomplete();
         }
+    }
+
+    public long count() {
+        return count;
     }
 
     public long expected() {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Each publisher has a thread and a topic of its own, and awaits every acknowledgement. They share one client. All
  * runs share the topics, as making, reading and deleting many of them leaves a server busy during the next run.
  */
-public final class AwaitedPublish implements Load {
+public final class AwaitedPublish implements Load<Driver> {
     private record Session(Topics topics, Driver.AwaitingSender sender) {}
 
     private final Payloads payloads;

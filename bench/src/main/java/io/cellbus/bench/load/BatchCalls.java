@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Callers with one request in flight each publish batches until the time is up, then pull and acknowledge them. */
-public record BatchCalls(Payloads payloads, int callerCount) implements Load {
+public record BatchCalls(Payloads payloads, int callerCount) implements Load<Driver> {
     @Override
     public Run run(Driver driver, Budget budget) throws Exception {
         List<BatchCaller> callers = new ArrayList<>();

@@ -3,7 +3,7 @@ package io.cellbus.bench.load;
 import io.cellbus.bench.driver.Driver;
 
 /** One thread publishes to one topic as fast as the client lets it. */
-public record BulkPublish(Payloads payloads) implements Load {
+public record BulkPublish(Payloads payloads) implements Load<Driver> {
     @Override
     public Run run(Driver driver, Budget budget) throws Exception {
         try (Topics topics = Topics.create(driver, 1)) {

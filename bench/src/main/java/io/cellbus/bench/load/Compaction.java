@@ -15,7 +15,7 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 
 /** Writes every key twice to a compacted topic, waits until one copy is left, and then looks keys up. */
-public record Compaction(Payloads payloads, int keys) implements Load {
+public record Compaction(Payloads payloads, int keys) implements Load<Driver> {
     private static final String NAME = "table";
 
     @Override

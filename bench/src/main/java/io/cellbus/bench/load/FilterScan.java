@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * New subscriptions, one after another, pick about one message in a hundred from a backlog that all runs share. The
  * rate counts the messages scanned.
  */
-public final class FilterScan implements Load {
+public final class FilterScan implements Load<Driver> {
     private static final String FILTER = "payload.amount >= 9800 AND payload.currency = 'EUR'";
 
     private final Payloads payloads = Payloads.orders(240);

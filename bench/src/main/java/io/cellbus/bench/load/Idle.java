@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Makes many topics, each with a subscription that has taken a message, and then does nothing. */
-public final class Idle implements Load {
+public final class Idle implements Load<Driver> {
     private static final int THREADS = 16;
 
     private final int topics;

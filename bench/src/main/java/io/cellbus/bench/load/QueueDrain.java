@@ -7,7 +7,7 @@ import io.cellbus.bench.driver.Tally;
  * One consumer receives and acknowledges a backlog. No one size suits products that differ a hundredfold, so each
  * backlog is what the run before would have drained in the time.
  */
-public final class QueueDrain implements Load {
+public final class QueueDrain implements Load<Driver> {
     private static final long SMALLEST_BACKLOG = 10L * Driver.WINDOW;
 
     private final Payloads payloads;

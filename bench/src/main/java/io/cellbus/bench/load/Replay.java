@@ -6,7 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a backlog from its start, with a new reader each time, until the time is up. All runs share the backlog. */
-public final class Replay implements Load {
+public final class Replay implements Load<Driver> {
     private final Payloads payloads;
     private final Tally published;
     private @Nullable Topics topics;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One thread publishes to a topic exchange, and is timed until every copy is in its topic. All runs share the bindings.
  * An exchange may acknowledge faster than it routes, so each run is sized from the one before.
  */
-public final class Routing implements Load {
+public final class Routing implements Load<Driver> {
     private static final String EXCHANGE = "events";
     private static final double FIRST_RATE = 5_000;
 

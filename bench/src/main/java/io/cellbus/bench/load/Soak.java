@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes at a steady rate to a topic with a size limit, while a subscription keeps up. All runs share them. */
-public final class Soak implements Load {
+public final class Soak implements Load<Driver> {
     private static final String NAME = "soak";
     private static final long MAX_BYTES = 8L << 30;
     private static final int MESSAGES_PER_CLOCK_READ = 1024;

@@ -12,12 +12,15 @@ public enum Server {
     CELLBUS_512M(Product.CELLBUS),
     CELLBUS_HOT(Product.CELLBUS),
     CELLBUS_WARM(Product.CELLBUS),
+    ENGINE(Product.CELLBUS),
+    FLINK(Product.FLINK),
     KAFKA(Product.KAFKA),
     NATS(Product.NATS, Program.NATS),
     RABBITMQ(Product.RABBITMQ, Program.RABBITMQ);
 
     public enum Product {
         CELLBUS,
+        FLINK,
         KAFKA,
         NATS,
         RABBITMQ
@@ -35,6 +38,11 @@ public enum Server {
         return product;
     }
 
+    /** It runs inside its client's JVM, on data in memory. */
+    public boolean isEmbedded() {
+        return this == ENGINE || this == FLINK;
+    }
+
     /** What must be installed before it can start. */
     public Stream<String> missing() {
         return programs.stream().filter(program -> !program.isInstalled()).map(Program::advice);
@@ -50,6 +58,7 @@ public enum Server {
                 Cells.start(
                         scratch, Map.of("CELLBUS_TIERS_HOT_TIME", "1h", "CELLBUS_TIERS_HOT_SIZE", "900M"), "-Xmx512m");
             case CELLBUS_WARM -> Cells.start(scratch, Map.of("CELLBUS_TIERS_HOT_TIME", "5s"), "-Xmx512m");
+            case ENGINE, FLINK -> new Endpoint(0, "");
             case KAFKA -> Peers.startKafka(scratch);
             case NATS -> Peers.startNats(scratch);
             case RABBITMQ -> Peers.startRabbitMq(scratch);
