@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The connector's jar as it ships, in a Flink that has no other Cellbus class. */
 class ConnectorTest extends FlinkTest {
@@ -96,33 +98,42 @@ class ConnectorTest extends FlinkTest {
         assertThat(read("out").getFirst().key()).isEqualTo(row.key());
     }
 
-    @Test
-    void aSlowPartitionHoldsItsWindowOpenAndAReaderWithNoneDoesNot() throws IOException {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'scan.parallelism' = '4'",
+                "'scan.watermark.alignment.group' = 'g', 'scan.watermark.alignment.max-drift' = '1s',"
+                        + " 'scan.watermark.alignment.update-interval' = '50ms'"
+            })
+    void aSlowPartitionHoldsItsWindowOpenAndAReaderWithNoneDoesNot(String readers) throws IOException {
         api.createTopic("in", 3);
         api.createTopic("out", 1);
-        // Each partition runs through all the seconds, so with one watermark the later partitions would be late.
-        for (int partition = 0; partition < 3; partition++) {
-            String key = keyIn(partition, 3);
-            publish(
-                    "in",
-                    IntStream.range(0, 10)
-                            .mapToObj(s ->
-                                    json("{'t':'2026-01-01T00:00:0%dZ'}", s).withKey(key)));
-        }
-        for (String readers : List.of("1", "4")) {
-            long before = api.count("out");
-            start(CHECKPOINTS + """
-                    SET 'table.exec.source.idle-timeout' = '0';
-                    SET 'pipeline.auto-watermark-interval' = '1ms';
-                    CREATE TABLE ticks (t TIMESTAMP_LTZ(3), WATERMARK FOR t AS t) %s;
-                    CREATE TABLE counts (n BIGINT) %s;
-                    INSERT INTO counts SELECT COUNT(*) FROM TUMBLE(TABLE ticks, DESCRIPTOR(t), INTERVAL '3' SECOND)
-                    GROUP BY window_start, window_end;
-                    """.formatted(on("in", "'scan.parallelism' = '" + readers + "'"), on("out")));
-            await("three windows").until(() -> api.count("out") >= before + 3);
-        }
+        tick(0, 0, 10);
+        tick(1, 0, 10);
+        tick(2, 0, 4);
+        start(CHECKPOINTS + """
+                SET 'pipeline.auto-watermark-interval' = '10ms';
+                CREATE TABLE ticks (t TIMESTAMP_LTZ(3), WATERMARK FOR t AS t) %s;
+                CREATE TABLE counts (n BIGINT) %s;
+                INSERT INTO counts SELECT COUNT(*) FROM TUMBLE(TABLE ticks, DESCRIPTOR(t), INTERVAL '3' SECOND)
+                GROUP BY window_start, window_end;
+                """.formatted(on("in", readers), on("out")));
+        await("the first window").until(() -> api.count("out") > 0);
 
-        assertThat(read("out")).extracting(count -> field(count, "n")).containsExactly(9, 9, 9, 9, 9, 9);
+        tick(2, 4, 10);
+        List.of(0, 1, 2).forEach(partition -> tick(partition, 9, 10));
+
+        await("three windows").until(() -> api.count("out") >= 3);
+        assertThat(read("out")).extracting(count -> field(count, "n")).containsExactly(9, 9, 9);
+    }
+
+    private void tick(int partition, int fromSecond, int untilSecond) {
+        String key = keyIn(partition, 3);
+        publish(
+                "in",
+                IntStream.range(fromSecond, untilSecond)
+                        .mapToObj(second ->
+                                json("{'t':'2026-01-01T00:00:0%dZ'}", second).withKey(key)));
     }
 
     @Test
