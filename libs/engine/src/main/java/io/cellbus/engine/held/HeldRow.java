@@ -12,13 +12,23 @@ public final class HeldRow {
     int tally;
     boolean tallyUnsaved;
     boolean removed;
-    @Nullable HeldRow earlierTwin;
+
+    @Nullable
+    HeldRow earlierTwin;
 
     // Of RowTree:
-    @Nullable RowTree tree;
-    @Nullable HeldRow parent;
-    @Nullable HeldRow left;
-    @Nullable HeldRow right;
+    @Nullable
+    RowTree tree;
+
+    @Nullable
+    HeldRow parent;
+
+    @Nullable
+    HeldRow left;
+
+    @Nullable
+    HeldRow right;
+
     long sortKey;
     int priority;
     int weight;

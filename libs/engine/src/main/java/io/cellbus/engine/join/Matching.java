@@ -132,13 +132,12 @@ final class Matching implements Residual.Matches {
     public void end(int row) {
         Column[] columns = batch.columns();
         boolean canMatch = own.canMatch(columns, row);
-        boolean alone =
-                switch (own.role.alone()) {
-                    case NEVER -> false;
-                    case WHILE_MATCHED -> matches > 0;
-                    case WHILE_UNMATCHED -> matches == 0;
-                    case IF_NEVER_MATCHED -> !canMatch;
-                };
+        boolean alone = switch (own.role.alone()) {
+            case NEVER -> false;
+            case WHILE_MATCHED -> matches > 0;
+            case WHILE_UNMATCHED -> matches == 0;
+            case IF_NEVER_MATCHED -> !canMatch;
+        };
         if (alone) {
             output.giveAlone(own, batch, row);
         }

@@ -39,12 +39,11 @@ record Role(Keeping keeping, Alone alone, int time, long earliest, long latest, 
     static Role ofLeft(PlanNode node, boolean inputsUpdate) {
         JoinNode join = node.getJoin();
         Keeping keeping = testsExistence(join) && !inputsUpdate ? Keeping.UNTIL_MATCHED : Keeping.EVERY_ROW;
-        Alone alone =
-                switch (join.getKind()) {
-                    case SEMI -> Alone.WHILE_MATCHED;
-                    case LEFT, FULL, ANTI -> unmatched(node);
-                    default -> Alone.NEVER;
-                };
+        Alone alone = switch (join.getKind()) {
+            case SEMI -> Alone.WHILE_MATCHED;
+            case LEFT, FULL, ANTI -> unmatched(node);
+            default -> Alone.NEVER;
+        };
         JoinNode.Interval interval = join.getInterval();
         return of(
                 join,
@@ -70,7 +69,13 @@ record Role(Keeping keeping, Alone alone, int time, long earliest, long latest, 
 
     private static Role of(JoinNode join, Keeping keeping, Alone alone, int time, long earliest, long latest) {
         return join.hasInterval()
-                ? new Role(keeping, alone, time, earliest, latest, join.getInterval().getWindows() ? 0 : latest + 1)
+                ? new Role(
+                        keeping,
+                        alone,
+                        time,
+                        earliest,
+                        latest,
+                        join.getInterval().getWindows() ? 0 : latest + 1)
                 : new Role(keeping, alone, NO_COLUMN, 0, 0, Operator.END_OF_TIME);
     }
 

@@ -36,7 +36,7 @@ final class Side implements HeldRows.Owner {
     private final RowCodec key = new RowCodec();
     private final HeldRows rows;
     private final RowGroups groups;
-    private final DueQueue expiring = new DueQueue((first, second) -> 0);
+    private final DueQueue expiring = new DueQueue((_, _) -> 0);
 
     /** How many rows will be given at each watermark, unless they find a match. */
     private final TreeMap<Long, Integer> waiting = new TreeMap<>();
@@ -115,7 +115,7 @@ final class Side implements HeldRows.Owner {
     private void restore(HeldRow held, Column[] columns, int row) {
         long time = timeOf(columns, row);
         RowTree tree = groups.open(keyOf(columns, row));
-        tree.insert(held, time, tree.floor(time, tied -> true));
+        tree.insert(held, time, tree.floor(time, _ -> true));
         if (role.expires()) {
             expiring.add(held, time);
             lastExpiry = Math.max(lastExpiry, expiryOf(held));

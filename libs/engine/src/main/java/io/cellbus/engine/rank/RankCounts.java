@@ -37,7 +37,8 @@ final class RankCounts implements StateMap.Codec<RankCounts.Count> {
     RankCounts(TopNode top, Wiring wiring) {
         this.ranking = top.getRanking();
         this.last = top.getLast();
-        this.partition = top.getPartitionList().stream().mapToInt(Integer::intValue).toArray();
+        this.partition =
+                top.getPartitionList().stream().mapToInt(Integer::intValue).toArray();
         this.budget = wiring.budget();
         this.counts = new StateMap<>(wiring, this);
     }

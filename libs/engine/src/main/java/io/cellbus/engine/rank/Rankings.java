@@ -51,7 +51,8 @@ final class Rankings implements HeldRows.Owner {
         PlanNode input = wiring.inputs().getFirst();
         this.ranking = top.getRanking();
         this.lastKept = input.getUpdating() ? Long.MAX_VALUE : top.getLast();
-        this.partition = top.getPartitionList().stream().mapToInt(Integer::intValue).toArray();
+        this.partition =
+                top.getPartitionList().stream().mapToInt(Integer::intValue).toArray();
         this.windowEnd = top.getClosing().hasWindowEnd() ? top.getClosing().getWindowEnd() : -1;
         this.width = input.getTypesCount();
         this.order = new RowOrder(top.getOrderList(), input.getTypesList());
@@ -88,7 +89,7 @@ final class Rankings implements HeldRows.Owner {
         long end = endOf(columns, row);
         if (recentWindow == null || end != recentEnd) {
             recentEnd = end;
-            recentWindow = windows.computeIfAbsent(end, unused -> {
+            recentWindow = windows.computeIfAbsent(end, _ -> {
                 budget.charge(BYTES_PER_WINDOW);
                 return new RowGroups(budget);
             });

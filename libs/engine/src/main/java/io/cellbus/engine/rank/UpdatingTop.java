@@ -91,7 +91,7 @@ final class UpdatingTop extends RankingTop {
 
     private void note(HeldRow held, long rankWithout, long rankWith, boolean comes) {
         if (output.wants(rankWithout) || output.wants(rankWith)) {
-            Move move = moves.computeIfAbsent(held, unused -> new Move(comes ? rankWithout : rankWith));
+            Move move = moves.computeIfAbsent(held, _ -> new Move(comes ? rankWithout : rankWith));
             move.to = comes ? rankWith : rankWithout;
         }
     }

@@ -75,15 +75,14 @@ public final class RowOrder {
         if (column.isNull(row)) {
             return nullsFirst[0] ? Long.MIN_VALUE : Long.MAX_VALUE;
         }
-        long ascending =
-                switch (leadingType) {
-                    case INTEGER, DATE, TIMESTAMP, INTERVAL, MONTHS -> column.getLong(row);
-                    case DECIMAL -> orderedBits(Decimals.toDouble(column, row));
-                    case DOUBLE -> orderedBits(column.getDouble(row));
-                    case TEXT -> firstBytes(column.array(row), column.start(row), column.end(row));
-                    case BOOLEAN -> column.kind(row);
-                    default -> 0;
-                };
+        long ascending = switch (leadingType) {
+            case INTEGER, DATE, TIMESTAMP, INTERVAL, MONTHS -> column.getLong(row);
+            case DECIMAL -> orderedBits(Decimals.toDouble(column, row));
+            case DOUBLE -> orderedBits(column.getDouble(row));
+            case TEXT -> firstBytes(column.array(row), column.start(row), column.end(row));
+            case BOOLEAN -> column.kind(row);
+            default -> 0;
+        };
         return descending[0] ? ~ascending : ascending;
     }
 

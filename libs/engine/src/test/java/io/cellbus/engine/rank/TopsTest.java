@@ -54,7 +54,10 @@ class TopsTest {
             rig.assertResultIs(ranked(top));
             for (int i = 1; i < given.size(); i++) {
                 boolean sameCause = given.get(i).cause() == given.get(i - 1).cause();
-                assertThat(sameCause && given.get(i).retraction() && !given.get(i - 1).retraction()).isFalse();
+                assertThat(sameCause
+                                && given.get(i).retraction()
+                                && !given.get(i - 1).retraction())
+                        .isFalse();
             }
         }
         if (updating) {
@@ -66,7 +69,10 @@ class TopsTest {
 
     @Property(seed = "2", tries = 150)
     void theEndGivesTheRowsInOrder(@ForAll long seed) {
-        TopNode top = sorted(begin(seed)).clearPartition().setClosing(Closing.newBuilder().setAtEnd(true)).build();
+        TopNode top = sorted(begin(seed))
+                .clearPartition()
+                .setClosing(Closing.newBuilder().setAtEnd(true))
+                .build();
         boolean updating = random.nextBoolean();
         Rig rig = rig(top, updating);
         for (int step = 0; step < 10; step++) {
@@ -79,13 +85,17 @@ class TopsTest {
 
     @Property(seed = "3", tries = 100)
     void aWindowIsGivenAsItCloses(@ForAll long seed) {
-        TopNode top = sorted(begin(seed)).addPartition(TIME).setClosing(Closing.newBuilder().setWindowEnd(TIME)).build();
+        TopNode top = sorted(begin(seed))
+                .addPartition(TIME)
+                .setClosing(Closing.newBuilder().setWindowEnd(TIME))
+                .build();
         Rig rig = rig(top, false);
         for (long watermark = 0; watermark < 10; watermark++) {
             rig.send(0, changes(false, watermark));
             long end = watermark;
             assertThat(rig.advance(end)).allMatch(change -> change.cause() == RowBatch.causeAt(end));
-            rig.assertResultIs(ranked(top).stream().filter(row -> timeOf(row) <= end).toList());
+            rig.assertResultIs(
+                    ranked(top).stream().filter(row -> timeOf(row) <= end).toList());
         }
         rig.advance(Math.max(10, rig.operator().pendingUntil()));
         rig.assertResultIs(ranked(top));
@@ -94,17 +104,22 @@ class TopsTest {
 
     @Property(seed = "4", tries = 150)
     void theEarliestRowsAreGivenOnceTheWatermarkHasPassed(@ForAll long seed) {
-        TopNode top = sorted(begin(seed).addOrder(SortKey.newBuilder().setColumn(TIME))).setEventTime(TIME).build();
+        TopNode top = sorted(begin(seed).addOrder(SortKey.newBuilder().setColumn(TIME)))
+                .setEventTime(TIME)
+                .build();
         Rig rig = rig(top, false);
         List<Long> late = new ArrayList<>();
         for (long step = 0; step < 12; step++) {
             long watermark = step / 2;
             rig.advance(watermark);
-            rig.assertResultIs(ranked(top).stream().filter(row -> timeOf(row) < watermark).toList());
+            rig.assertResultIs(
+                    ranked(top).stream().filter(row -> timeOf(row) < watermark).toList());
             int before = held.size();
             List<Change> changes = changes(false, watermark - 1);
             held.subList(before, held.size()).removeIf(row -> timeOf(row) < watermark);
-            changes.stream().filter(change -> timeOf(change.row()) < watermark).forEach(change -> late.add(change.cause()));
+            changes.stream()
+                    .filter(change -> timeOf(change.row()) < watermark)
+                    .forEach(change -> late.add(change.cause()));
             assertThat(rig.send(0, changes)).isEmpty();
         }
         rig.advance(Math.max(6, rig.operator().pendingUntil()));
@@ -138,8 +153,7 @@ class TopsTest {
         Rig rig = rig(topThree().setWithRank(true).build(), true);
         rig.send(0, rising(0, 5));
 
-        List<Change> given =
-                rig.send(0, List.of(new Change(scored(4), true, 9), new Change(scored(7), false, 9)));
+        List<Change> given = rig.send(0, List.of(new Change(scored(4), true, 9), new Change(scored(7), false, 9)));
 
         assertThat(given)
                 .containsExactly(
@@ -155,7 +169,9 @@ class TopsTest {
     }
 
     private static List<Change> rising(long from, long to) {
-        return LongStream.range(from, to).mapToObj(i -> new Change(scored(i), false, i)).toList();
+        return LongStream.range(from, to)
+                .mapToObj(i -> new Change(scored(i), false, i))
+                .toList();
     }
 
     private static List<@Nullable Object> scored(long amount) {
@@ -184,8 +200,12 @@ class TopsTest {
     }
 
     private Rig rig(TopNode top, boolean inputUpdates) {
-        PlanNode input = PlanNode.newBuilder().addAllTypes(TYPES).setUpdating(inputUpdates).build();
-        PlanNode.Builder node = input.toBuilder().setTop(top).setUpdating(top.getWhenCase() == TopNode.WhenCase.WHEN_NOT_SET);
+        PlanNode input = PlanNode.newBuilder()
+                .addAllTypes(TYPES)
+                .setUpdating(inputUpdates)
+                .build();
+        PlanNode.Builder node =
+                input.toBuilder().setTop(top).setUpdating(top.getWhenCase() == TopNode.WhenCase.WHEN_NOT_SET);
         if (top.getWithRank()) {
             node.addTypes(Term.Type.INTEGER);
         }
@@ -203,7 +223,12 @@ class TopsTest {
                 held.add(
                         updating && !held.isEmpty() && random.nextInt(5) == 0
                                 ? held.get(random.nextInt(held.size()))
-                                : row(any(row(null, 1L, 2L)), leastTime + random.nextInt(4), any(AMOUNTS), any(NAMES), cause));
+                                : row(
+                                        any(row(null, 1L, 2L)),
+                                        leastTime + random.nextInt(4),
+                                        any(AMOUNTS),
+                                        any(NAMES),
+                                        cause));
                 changes.add(new Change(held.getLast(), false, cause));
             }
         }
@@ -222,7 +247,8 @@ class TopsTest {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         var partitions = held.stream()
                 .sorted((first, second) -> compare(top, first, second))
-                .collect(Collectors.groupingBy(row -> top.getPartitionList().stream().map(row::get).toList()));
+                .collect(Collectors.groupingBy(
+                        row -> top.getPartitionList().stream().map(row::get).toList()));
         for (List<List<@Nullable Object>> partition : partitions.values()) {
             long rank = 0;
             for (int i = 0; i < partition.size(); i++) {
@@ -246,19 +272,19 @@ class TopsTest {
         for (SortKey key : top.getOrderList()) {
             Object one = first.get(key.getColumn());
             Object other = second.get(key.getColumn());
-            int sign;
-            if (one == null || other == null) {
-                sign = Boolean.compare(one == null, other == null) * (key.getNullsFirst() ? -1 : 1);
-            } else {
-                sign = one instanceof String text
-                        ? text.compareTo((String) other)
-                        : new BigDecimal(one.toString()).compareTo(new BigDecimal(other.toString()));
-                sign = key.getDescending() ? -sign : sign;
-            }
+            int sign = one == null || other == null
+                    ? Boolean.compare(one == null, other == null) * (key.getNullsFirst() ? -1 : 1)
+                    : key.getDescending() ? compareValues(other, one) : compareValues(one, other);
             if (sign != 0) {
                 return sign;
             }
         }
         return 0;
+    }
+
+    private static int compareValues(Object one, Object other) {
+        return one instanceof String text
+                ? text.compareTo((String) other)
+                : new BigDecimal(one.toString()).compareTo(new BigDecimal(other.toString()));
     }
 }
