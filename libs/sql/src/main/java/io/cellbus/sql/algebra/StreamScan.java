@@ -75,7 +75,9 @@ public final class StreamScan extends AbstractRelNode {
         Types types = (Types) getCluster().getTypeFactory();
         RelDataTypeFactory.Builder row = types.builder();
         for (SourceColumn column : columns) {
-            row.add(column.getName().isEmpty() ? "payload_text" : column.getName(), types.of(column.getType().getType()));
+            row.add(
+                    column.getName().isEmpty() ? "payload_text" : column.getName(),
+                    types.of(column.getType().getType()));
         }
         return row.uniquify().build();
     }
@@ -86,7 +88,9 @@ public final class StreamScan extends AbstractRelNode {
     }
 
     private static SourceColumn part(String name, Term.Part part) {
-        return column(name, Term.Type.TEXT).setTerm(Term.newBuilder().setPart(part)).build();
+        return column(name, Term.Type.TEXT)
+                .setTerm(Term.newBuilder().setPart(part))
+                .build();
     }
 
     private static SourceColumn headers(String name) {
@@ -100,6 +104,8 @@ public final class StreamScan extends AbstractRelNode {
     }
 
     private static SourceColumn.Builder column(String name, Term.Type type) {
-        return SourceColumn.newBuilder().setName(name).setType(Term.Cast.newBuilder().setType(type));
+        return SourceColumn.newBuilder()
+                .setName(name)
+                .setType(Term.Cast.newBuilder().setType(type));
     }
 }

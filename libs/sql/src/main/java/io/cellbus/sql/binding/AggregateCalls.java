@@ -94,14 +94,16 @@ final class AggregateCalls {
         List<Value> arguments = values(call, name, function);
         List<RexNode> filters = new ArrayList<>();
         if (filtered) {
-            filters.add(Conditions.isTrue(binder, expressions.bind(written.operand(1)).rex(), place));
+            filters.add(Conditions.isTrue(
+                    binder, expressions.bind(written.operand(1)).rex(), place));
         }
         if (function == Function.COUNT && OF_CONDITIONS.contains(name)) {
             filters.add(arguments.removeFirst().rex());
         }
 
         SqlLiteral quantifier = call.getFunctionQuantifier();
-        Term.Type first = arguments.isEmpty() ? Term.Type.INTEGER : arguments.getFirst().type();
+        Term.Type first =
+                arguments.isEmpty() ? Term.Type.INTEGER : arguments.getFirst().type();
         AggregateCall.Builder bound = AggregateCall.newBuilder()
                 .setFunction(function)
                 .setType(Aggregations.resultType(function, first))
@@ -113,7 +115,8 @@ final class AggregateCalls {
             RexNode all = filters.size() == 1
                     ? filters.getFirst()
                     : binder.calls().of(Operators.of(Term.Function.AND), filters, place);
-            bound.setFilter(scope.columnOf(filtered && filters.size() == 1 ? all : Conditions.isTrue(binder, all, place)));
+            bound.setFilter(
+                    scope.columnOf(filtered && filters.size() == 1 ? all : Conditions.isTrue(binder, all, place)));
         }
         return new Bound(bound.build(), arguments.isEmpty() ? null : shapeOf(function, arguments.getFirst()));
     }
@@ -133,9 +136,13 @@ final class AggregateCalls {
         List<SqlNode> operands = call.getOperandList();
         List<Value> values = new ArrayList<>();
         if (operands.stream().anyMatch(SqlNodeList.class::isInstance)) {
-            throw Refusal.at(place, "ORDER BY inside " + name + " is not supported. Its values are in ascending order.");
+            throw Refusal.at(
+                    place, "ORDER BY inside " + name + " is not supported. Its values are in ascending order.");
         }
-        if (name.equals("COUNT") && operands.size() == 1 && operands.getFirst() instanceof SqlIdentifier star && star.isStar()) {
+        if (name.equals("COUNT")
+                && operands.size() == 1
+                && operands.getFirst() instanceof SqlIdentifier star
+                && star.isStar()) {
             if (call.getFunctionQuantifier() != null || star.names.size() > 1) {
                 throw Refusal.at(place, "Write COUNT(*), or name the columns to count.");
             }
@@ -143,7 +150,8 @@ final class AggregateCalls {
         }
         int wanted = function == Function.ARG_MIN || function == Function.ARG_MAX ? 2 : 1;
         if (operands.size() != wanted && !(name.equals("COUNT") && operands.size() > 1)) {
-            throw Refusal.at(place, name + " takes " + (wanted == 1 ? "one argument." : "a value and what to order by."));
+            throw Refusal.at(
+                    place, name + " takes " + (wanted == 1 ? "one argument." : "a value and what to order by."));
         }
         for (SqlNode operand : operands) {
             values.add(suited(expressions.bind(operand), name, function, place));
@@ -180,7 +188,8 @@ final class AggregateCalls {
                 new Shape.ArrayOf(
                         binder.types().of(Term.Type.JSON),
                         Objects.requireNonNullElseGet(
-                                first.shape(), () -> new Shape.Plain(binder.types().of(first.type()))));
+                                first.shape(),
+                                () -> new Shape.Plain(binder.types().of(first.type()))));
             default -> null;
         };
     }

@@ -79,7 +79,8 @@ public final class Conditions {
             RexNode sameGroup = notDistinct(binder, distinct.getOperands());
             // Equal arrays are one group, but to the evaluator they are distinct.
             return Calls.typeOf(distinct.getOperands().getFirst()) == Term.Type.JSON
-                    ? binder.calls().of(Function.AND, place, sameGroup, binder.calls().of(Function.IS_FALSE, place, distinct))
+                    ? binder.calls()
+                            .of(Function.AND, place, sameGroup, binder.calls().of(Function.IS_FALSE, place, distinct))
                     : sameGroup;
         }
         return term;

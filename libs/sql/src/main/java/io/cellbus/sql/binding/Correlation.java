@@ -28,8 +28,6 @@ final class Correlation {
         this.row = scope.binder().rex().makeCorrel(rel.getRowType(), id);
     }
 
-    
-
     Scope scope() {
         return scope;
     }

@@ -89,16 +89,20 @@ final class Decorrelation {
             }
             case Project project -> {
                 RelNode input = lift(project.getInput());
-                List<RexNode> values = new ArrayList<>(Lists.transform(project.getProjects(), value -> over(input, value)));
+                List<RexNode> values =
+                        new ArrayList<>(Lists.transform(project.getProjects(), value -> over(input, value)));
                 values.addAll(columns(input, parametersOf(input)));
                 yield binder.project(input, values, project.getRowType().getFieldNames());
             }
-            case Aggregate aggregate when aggregate.getGroupCount() == 0 -> {
-                List<Integer> all = IntStream.range(0, parameters.size()).boxed().toList();
+            case Aggregate aggregate
+            when aggregate.getGroupCount() == 0 -> {
+                List<Integer> all =
+                        IntStream.range(0, parameters.size()).boxed().toList();
                 yield parametersLast(withTotals(domain(), all, aggregate), 0, width(aggregate));
             }
             case Aggregate aggregate -> parametersLast(grouped(aggregate), aggregate.getGroupCount(), width(aggregate));
-            case Union union -> LogicalUnion.create(union.getInputs().stream().map(this::lift).toList(), true);
+            case Union union ->
+                LogicalUnion.create(union.getInputs().stream().map(this::lift).toList(), true);
             case Unnest unnest ->
                 parametersLast(
                         unnest.copy(unnest.getTraitSet(), List.of(lift(unnest.getInput()))),
@@ -106,7 +110,8 @@ final class Decorrelation {
                         width(unnest));
             case Over over -> {
                 RelNode input = lift(over.getInput());
-                yield parametersLast(partitioned(input, over.node().toBuilder(), over.added()), width(over.getInput()), width(over));
+                yield parametersLast(
+                        partitioned(input, over.node().toBuilder(), over.added()), width(over.getInput()), width(over));
             }
             case Sort sort -> firstRows(sort);
             case Join join when !join.getJoinType().generatesNullsOnLeft() -> joined(join);
@@ -129,7 +134,8 @@ final class Decorrelation {
         Map<Integer, RexNode> equals = new TreeMap<>();
         for (RexNode term : RelOptUtil.conjunctions(filter.getCondition())) {
             if (term instanceof RexCall call && call.getKind() == SqlKind.EQUALS) {
-                for (List<RexNode> pair : List.of(call.getOperands(), call.getOperands().reversed())) {
+                for (List<RexNode> pair :
+                        List.of(call.getOperands(), call.getOperands().reversed())) {
                     if (!RexUtil.containsCorrelation(pair.getLast()) && !Calls.isConstant(pair.getLast())) {
                         correlation.column(pair.getFirst()).ifPresent(column -> equals.put(column, pair.getLast()));
                     }
@@ -147,7 +153,9 @@ final class Decorrelation {
     /** Gives the keys, the parameters and the calls. */
     private RelNode grouped(Aggregate aggregate) {
         RelNode input = lift(aggregate.getInput());
-        ImmutableBitSet keys = aggregate.getGroupSet().union(ImmutableBitSet.of(parametersOf(input).toArray()));
+        ImmutableBitSet keys = aggregate
+                .getGroupSet()
+                .union(ImmutableBitSet.of(parametersOf(input).toArray()));
         return LogicalAggregate.create(input, List.of(), keys, null, aggregate.getAggCallList());
     }
 
@@ -159,7 +167,10 @@ final class Decorrelation {
         RexNode zero = binder.rex().makeExactLiteral(BigDecimal.ZERO);
         for (AggregateCall call : aggregate.getAggCallList()) {
             RexNode total = column(joined, values.size() + keys.size());
-            values.add(call.getType().isNullable() ? total : binder.calls().of(Term.Function.COALESCE, place, total, zero));
+            values.add(
+                    call.getType().isNullable()
+                            ? total
+                            : binder.calls().of(Term.Function.COALESCE, place, total, zero));
         }
         return binder.project(joined, values, rows.getRowType().getFieldNames());
     }
@@ -188,7 +199,6 @@ final class Decorrelation {
             return input;
         }
         OverNode.Builder node = OverNode.newBuilder()
-                
                 .addCalls(OverCalls.rowByRow(OverNode.Call.newBuilder(), OverNode.Call.Function.ROW_NUMBER));
         for (RelFieldCollation key : sort.getCollation().getFieldCollations()) {
             node.addOrderBuilder()
@@ -196,7 +206,10 @@ final class Decorrelation {
                     .setDescending(key.direction.isDescending())
                     .setNullsFirst(key.nullDirection == RelFieldCollation.NullDirection.FIRST);
         }
-        RelDataType added = binder.types().builder().add("row_number", binder.types().of(Term.Type.INTEGER)).build();
+        RelDataType added = binder.types()
+                .builder()
+                .add("row_number", binder.types().of(Term.Type.INTEGER))
+                .build();
         RelNode numbered = partitioned(input, node, added);
         RexNode number = column(numbered, width(input));
         BigDecimal skipped = sort.offset == null ? BigDecimal.ZERO : count(sort.offset);

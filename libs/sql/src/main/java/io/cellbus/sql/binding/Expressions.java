@@ -60,9 +60,7 @@ final class Expressions {
     /** Leaves names, subqueries, aggregates and OVER calls as they are. */
     SqlNode normalize(SqlNode written) {
         return Normalizer.normalize(
-                written,
-                Expressions::isKept,
-                size -> binder.allowance().spendSize(size, written.getParserPosition()));
+                written, Expressions::isKept, size -> binder.allowance().spendSize(size, written.getParserPosition()));
     }
 
     /** The aggregates and OVER calls that are not inside another, or in a subquery. */
@@ -174,7 +172,8 @@ final class Expressions {
         List<Value> operands =
                 call.getOperandList().stream().map(this::bindNormalized).toList();
         if (call.getOperator().equals(Operators.FIELD)) {
-            return Parts.field(binder, operands.getFirst(), call.<SqlLiteral>operand(1).getValueAs(String.class), place);
+            return Parts.field(
+                    binder, operands.getFirst(), call.<SqlLiteral>operand(1).getValueAs(String.class), place);
         }
         if (call.getKind() == SqlKind.ITEM) {
             return Parts.element(binder, operands.getFirst(), operands.getLast().rex(), place);

@@ -43,7 +43,8 @@ final class Joining {
             case LEFT -> JoinRelType.LEFT;
             case RIGHT -> JoinRelType.RIGHT;
             case FULL -> JoinRelType.FULL;
-            default -> throw Refusal.at(place, join.getJoinType().name().replace('_', ' ') + " joins are not supported.");
+            default ->
+                throw Refusal.at(place, join.getJoinType().name().replace('_', ' ') + " joins are not supported.");
         };
     }
 
@@ -59,11 +60,16 @@ final class Joining {
     private Relation unnest(Relation left) {
         SqlNode on = join.getCondition();
         boolean always = on == null || (on instanceof SqlLiteral literal && Boolean.TRUE.equals(literal.getValue()));
-        if (join.isNatural() || on instanceof SqlNodeList || type.generatesNullsOnLeft() || (type.isOuterJoin() && !always)) {
+        if (join.isNatural()
+                || on instanceof SqlNodeList
+                || type.generatesNullsOnLeft()
+                || (type.isOuterJoin() && !always)) {
             throw Refusal.at(place, "UNNEST follows a comma, CROSS JOIN, JOIN, or LEFT JOIN with ON TRUE.");
         }
         Relation rows = Unnesting.bind(left, join.getRight(), type.isOuterJoin(), surroundings);
-        return on == null || always ? rows : new Relation(LogicalFilter.create(rows.rel(), on(rows, on)), rows.columns());
+        return on == null || always
+                ? rows
+                : new Relation(LogicalFilter.create(rows.rel(), on(rows, on)), rows.columns());
     }
 
     private Relation join(Relation left, Relation right) {
@@ -99,7 +105,8 @@ final class Joining {
         Scope scope = new Scope(pairs, surroundings);
         RexNode condition = Conditions.bind(new Expressions(scope, "ON"), written);
         if (scope.width() != pairs.width()) {
-            throw Refusal.at(written.getParserPosition(), "A subquery is not supported in ON. Put it in WHERE or FROM.");
+            throw Refusal.at(
+                    written.getParserPosition(), "A subquery is not supported in ON. Put it in WHERE or FROM.");
         }
         return condition;
     }
@@ -111,16 +118,21 @@ final class Joining {
         Map<NamedColumn, NamedColumn> matched = new LinkedHashMap<>();
         names.forEach(name -> matched.put(find(leftNames, name), find(rightNames, name)));
         List<RexNode> terms = new ArrayList<>();
-        matched.forEach((one, other) -> terms.add(Conditions.of(binder, call(Term.Function.EQUAL, one, other, pairs.rel()), place)));
+        matched.forEach((one, other) ->
+                terms.add(Conditions.of(binder, call(Term.Function.EQUAL, one, other, pairs.rel()), place)));
         RelNode joined = binder.join(left.rel(), right.rel(), RexUtil.composeConjunction(binder.rex(), terms), type);
 
         Scope scope = new Scope(new Relation(joined, List.of()), surroundings);
         List<NamedColumn> columns = new ArrayList<>();
         matched.forEach((one, other) -> {
-            NamedColumn merged = (type == JoinRelType.RIGHT ? other : one).qualifiedBy(null).with(NamedColumn.Access.PLAIN);
+            NamedColumn merged =
+                    (type == JoinRelType.RIGHT ? other : one).qualifiedBy(null).with(NamedColumn.Access.PLAIN);
             columns.add(
                     type == JoinRelType.FULL
-                            ? NamedColumn.of(one.name(), scope.columnOf(call(Term.Function.COALESCE, one, other, joined)), one.shape())
+                            ? NamedColumn.of(
+                                    one.name(),
+                                    scope.columnOf(call(Term.Function.COALESCE, one, other, joined)),
+                                    one.shape())
                             : merged);
         });
         Set<NamedColumn> replaced = ImmutableSet.copyOf(Iterables.concat(matched.keySet(), matched.values()));
@@ -132,7 +144,12 @@ final class Joining {
     }
 
     private RexNode call(Term.Function function, NamedColumn one, NamedColumn other, RelNode rows) {
-        return binder.calls().of(function, place, one.in(rows.getRowType()).rex(), other.in(rows.getRowType()).rex());
+        return binder.calls()
+                .of(
+                        function,
+                        place,
+                        one.in(rows.getRowType()).rex(),
+                        other.in(rows.getRowType()).rex());
     }
 
     private static NamedColumn find(ColumnIndex side, SqlNode written) {
@@ -155,7 +172,10 @@ final class Joining {
 
     private void requireOwnNames(Relation left, Relation right) {
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        left.columns().stream().map(NamedColumn::qualifier).filter(Objects::nonNull).forEach(taken::add);
+        left.columns().stream()
+                .map(NamedColumn::qualifier)
+                .filter(Objects::nonNull)
+                .forEach(taken::add);
         for (NamedColumn column : right.columns()) {
             String qualifier = column.qualifier();
             if (qualifier != null && taken.contains(qualifier)) {

@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** How SQL names a field of a row. */
 record NamedColumn(
-        @Nullable String qualifier, String name, Access access, int index, @Nullable Shape shape, Value.Role role) {
+        @Nullable String qualifier,
+        String name,
+        Access access,
+        int index,
+        @Nullable Shape shape,
+        Value.Role role) {
     enum Access {
         PLAIN,
         /** No * gives it, and it yields to a plain column of the same name. */

@@ -30,7 +30,7 @@ final class Names {
         if (expression instanceof SqlIdentifier name) {
             return name.names.getLast();
         }
-        if (!(expression instanceof SqlCall call) || call.operandCount() == 0 && !isFunction(call)) {
+        if (!(expression instanceof SqlCall call)) {
             return "column_" + position;
         }
         return switch (call.getKind()) {

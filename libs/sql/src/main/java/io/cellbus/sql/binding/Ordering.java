@@ -15,7 +15,10 @@ import org.apache.calcite.sql.SqlOrderBy;
 import org.jspecify.annotations.Nullable;
 
 /** ORDER BY, OFFSET and LIMIT, which the parser keeps outside the query that they follow. */
-record Ordering(List<OrderItem> keys, @Nullable SqlNode offset, @Nullable SqlNode limit) {
+record Ordering(
+        List<OrderItem> keys,
+        @Nullable SqlNode offset,
+        @Nullable SqlNode limit) {
     static final Ordering NONE = new Ordering(List.of(), null, null);
 
     static Ordering of(SqlOrderBy written) {

@@ -26,7 +26,11 @@ final class OverCalls {
     private static final Set<String> RANKINGS = Set.of("ROW_NUMBER", "RANK", "DENSE_RANK");
     private static final Set<String> OF_OTHER_ROWS = Set.of("LAG", "LEAD", "FIRST_VALUE", "LAST_VALUE");
 
-    private record Bound(SqlCall written, Call call, Term.Type type, @Nullable Shape shape) {}
+    private record Bound(
+            SqlCall written,
+            Call call,
+            Term.Type type,
+            @Nullable Shape shape) {}
 
     private final Scope scope;
     private final Binder binder;
@@ -88,7 +92,10 @@ final class OverCalls {
         if (!needsOver(name)) {
             AggregateCalls.Bound aggregate = new AggregateCalls(scope).bind(function);
             return new Bound(
-                    over, call.setAggregate(aggregate.call()).build(), aggregate.call().getType(), aggregate.shape());
+                    over,
+                    call.setAggregate(aggregate.call()).build(),
+                    aggregate.call().getType(),
+                    aggregate.shape());
         }
         boolean shifts = name.equals("LAG") || name.equals("LEAD");
         int least = RANKINGS.contains(name) ? 0 : 1;
@@ -121,7 +128,8 @@ final class OverCalls {
         }
         call.setArgument(scope.columnOf(binder.calls().as(value.rex(), type, place)))
                 .setDistance(Names.ofOperator(function).equals("LAG") ? -distance : distance);
-        return new Bound(over, rowByRow(call, Call.Function.SHIFTED), type, type == value.type() ? value.shape() : null);
+        return new Bound(
+                over, rowByRow(call, Call.Function.SHIFTED), type, type == value.type() ? value.shape() : null);
     }
 
     /** These functions take no notice of a frame. */

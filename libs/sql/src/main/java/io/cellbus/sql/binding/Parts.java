@@ -27,14 +27,18 @@ final class Parts {
                         .orElseThrow(() -> Refusal.at(
                                 place,
                                 "Unknown field " + Refusal.excerpt(name) + ". The fields are "
-                                        + Texts.cut(String.join(", ", Lists.transform(row.members(), Shape.Member::name)), 200)
+                                        + Texts.cut(
+                                                String.join(", ", Lists.transform(row.members(), Shape.Member::name)),
+                                                200)
                                         + "."));
                 yield shaped(binder, step(binder, whole, member.name(), place), member.shape(), place);
             }
             case Shape.MapOf _ -> element(binder, whole, text(binder, name, place), place);
             case Shape.ArrayOf _ ->
                 throw Refusal.at(
-                        place, "An array has no field " + Refusal.excerpt(name) + ". Take an element, as in [1], or UNNEST it.");
+                        place,
+                        "An array has no field " + Refusal.excerpt(name)
+                                + ". Take an element, as in [1], or UNNEST it.");
             case null, default -> Value.of(step(binder, whole, name, place));
         };
     }
@@ -44,7 +48,8 @@ final class Parts {
         Shape shape = switch (whole.shape()) {
             case Shape.ArrayOf array -> array.element();
             case Shape.MapOf map -> map.value();
-            case Shape.RowOf row when key instanceof RexLiteral name && Calls.typeOf(name) == Term.Type.TEXT ->
+            case Shape.RowOf row
+            when key instanceof RexLiteral name && Calls.typeOf(name) == Term.Type.TEXT ->
                 row.member(Objects.requireNonNullElse(name.getValueAs(String.class), ""))
                         .map(Shape.Member::shape)
                         .orElse(null);
@@ -57,7 +62,8 @@ final class Parts {
         boolean stays = shape == null || Types.evaluatedAs(shape.type()) == Term.Type.JSON;
         return stays
                 ? new Value(json, shape, Value.Role.NONE)
-                : Value.of(binder.calls().cast(json, Objects.requireNonNull(shape).type(), place));
+                : Value.of(
+                        binder.calls().cast(json, Objects.requireNonNull(shape).type(), place));
     }
 
     private static RexNode step(Binder binder, Value whole, String name, SqlParserPos place) {

@@ -48,7 +48,8 @@ final class Queries {
             case ORDER_BY -> bind(((SqlOrderBy) query).query, Ordering.of((SqlOrderBy) query), surroundings);
             case UNION, INTERSECT, EXCEPT -> SetOperations.bind((SqlCall) query, surroundings);
             case VALUES -> SetOperations.values((SqlCall) query, surroundings);
-            default -> throw Refusal.at(query.getParserPosition(), "This is not a query. One begins with SELECT or WITH.");
+            default ->
+                throw Refusal.at(query.getParserPosition(), "This is not a query. One begins with SELECT or WITH.");
         };
     }
 

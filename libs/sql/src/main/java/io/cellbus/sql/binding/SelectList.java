@@ -91,7 +91,8 @@ final class SelectList {
         List<NamedColumn> columns = scope.names().qualifiedBy(qualifier);
         if (columns.isEmpty()) {
             throw Refusal.at(
-                    star.getParserPosition(), "Nothing in FROM that has columns is named " + Refusal.excerpt(qualifier) + ".");
+                    star.getParserPosition(),
+                    "Nothing in FROM that has columns is named " + Refusal.excerpt(qualifier) + ".");
         }
         return columns;
     }

@@ -96,7 +96,9 @@ final class Selection {
     private void findCalls() {
         Expressions expressions = new Expressions(scope, "SELECT");
         Stream.of(
-                        list.items().stream().filter(item -> item.column() == null).map(SelectList.Item::written),
+                        list.items().stream()
+                                .filter(item -> item.column() == null)
+                                .map(SelectList.Item::written),
                         Stream.ofNullable(select.getHaving()),
                         Stream.ofNullable(select.getQualify()),
                         ordering.keys().stream().map(OrderItem::value))
@@ -136,7 +138,10 @@ final class Selection {
                                 .toList()),
                 List.copyOf(keys.values()));
         for (int i = 0; i < bound.size(); i++) {
-            scope.remember(aggregates.get(i), keys.size() + calls.indexOf(bound.get(i).call()), bound.get(i).shape());
+            scope.remember(
+                    aggregates.get(i),
+                    keys.size() + calls.indexOf(bound.get(i).call()),
+                    bound.get(i).shape());
         }
     }
 

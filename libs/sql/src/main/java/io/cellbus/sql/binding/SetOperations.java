@@ -50,16 +50,21 @@ final class SetOperations {
             requireWidth(parts.getFirst().width(), parts.getLast().width(), operator, operand);
         }
         List<List<RexNode>> rows = parts.stream()
-                .map(part -> List.<RexNode>copyOf(binder.rex().identityProjects(part.rel().getRowType())))
+                .map(part -> List.<RexNode>copyOf(
+                        binder.rex().identityProjects(part.rel().getRowType())))
                 .toList();
         List<Term.Type> types = commonTypes(binder, rows, operator, place);
         List<RelNode> inputs = new ArrayList<>();
         for (int i = 0; i < parts.size(); i++) {
             RelNode input = parts.get(i).rel();
             List<RexNode> values = converted(binder, rows.get(i), types, place);
-            inputs.add(values.equals(rows.get(i)) ? input : binder.project(input, values, input.getRowType().getFieldNames()));
+            inputs.add(
+                    values.equals(rows.get(i))
+                            ? input
+                            : binder.project(input, values, input.getRowType().getFieldNames()));
         }
-        RelNode rel = call.getKind() == SqlKind.UNION ? LogicalUnion.create(inputs, true) : matching(binder, call, inputs);
+        RelNode rel =
+                call.getKind() == SqlKind.UNION ? LogicalUnion.create(inputs, true) : matching(binder, call, inputs);
         return new Relation(all ? rel : binder.distinct(rel), columns(parts));
     }
 
@@ -71,7 +76,10 @@ final class SetOperations {
         Expressions expressions = new Expressions(scope, "VALUES");
         List<List<RexNode>> rows = new ArrayList<>();
         for (SqlNode row : call.getOperandList()) {
-            rows.add(((SqlCall) row).getOperandList().stream().map(cell -> expressions.bind(cell).rex()).toList());
+            rows.add(((SqlCall) row)
+                    .getOperandList().stream()
+                            .map(cell -> expressions.bind(cell).rex())
+                            .toList());
             requireWidth(rows.getFirst().size(), rows.getLast().size(), "VALUES", row);
         }
         if (scope.width() > 1) {
@@ -98,10 +106,12 @@ final class SetOperations {
         if (rows.size() > SqlLimits.COMPUTED_ROWS) {
             throw Refusal.at(
                     place,
-                    "VALUES can have " + SqlLimits.COMPUTED_ROWS + " rows, unless each column holds only literals of one type.");
+                    "VALUES can have " + SqlLimits.COMPUTED_ROWS
+                            + " rows, unless each column holds only literals of one type.");
         }
         RelNode one = binder.oneRow().rel();
-        List<RelNode> inputs = rows.stream().map(row -> binder.project(one, row, names)).toList();
+        List<RelNode> inputs =
+                rows.stream().map(row -> binder.project(one, row, names)).toList();
         return inputs.size() == 1 ? inputs.getFirst() : LogicalUnion.create(inputs, true);
     }
 
@@ -135,7 +145,8 @@ final class SetOperations {
         return columns;
     }
 
-    private static List<Term.Type> commonTypes(Binder binder, List<List<RexNode>> rows, String operator, SqlParserPos place) {
+    private static List<Term.Type> commonTypes(
+            Binder binder, List<List<RexNode>> rows, String operator, SqlParserPos place) {
         List<Term.Type> common = new ArrayList<>();
         for (int column = 0; column < rows.getFirst().size(); column++) {
             Set<Term.Type> found = EnumSet.noneOf(Term.Type.class);
@@ -161,7 +172,8 @@ final class SetOperations {
         return common;
     }
 
-    private static List<RexNode> converted(Binder binder, List<RexNode> row, List<Term.Type> types, SqlParserPos place) {
+    private static List<RexNode> converted(
+            Binder binder, List<RexNode> row, List<Term.Type> types, SqlParserPos place) {
         List<RexNode> values = new ArrayList<>();
         for (RexNode value : row) {
             Term.Type type = types.get(values.size());

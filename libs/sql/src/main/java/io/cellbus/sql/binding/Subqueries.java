@@ -71,14 +71,17 @@ final class Subqueries {
      */
     static RexNode filter(SqlNode term, Expressions expressions) {
         if (term instanceof SqlCall in && in.getKind() == SqlKind.IN && isIn(in)) {
-            List<SqlNode> written =
-                    in.operand(0) instanceof SqlCall row && row.getKind() == SqlKind.ROW ? row.getOperandList() : List.of(in.<SqlNode>operand(0));
-            List<RexNode> sought = written.stream().map(each -> expressions.bind(each).rex()).toList();
+            List<SqlNode> written = in.operand(0) instanceof SqlCall row && row.getKind() == SqlKind.ROW
+                    ? row.getOperandList()
+                    : List.of(in.<SqlNode>operand(0));
+            List<RexNode> sought =
+                    written.stream().map(each -> expressions.bind(each).rex()).toList();
             Subqueries subquery = new Subqueries(in.operand(1), expressions);
             return subquery.keep(subquery.equalTo(sought), true);
         }
         boolean negated = term.getKind() == SqlKind.NOT;
-        if ((negated ? ((SqlCall) term).operand(0) : term) instanceof SqlCall exists && exists.getKind() == SqlKind.EXISTS) {
+        if ((negated ? ((SqlCall) term).operand(0) : term) instanceof SqlCall exists
+                && exists.getKind() == SqlKind.EXISTS) {
             Subqueries subquery = new Subqueries(exists.operand(0), expressions);
             return subquery.keep(subquery.query.rel(), !negated);
         }
@@ -87,7 +90,8 @@ final class Subqueries {
 
     /** Whether a normalized expression has one. */
     static boolean occurIn(SqlNode node) {
-        return node instanceof SqlCall call && (isOne(call) || call.getOperandList().stream().anyMatch(Subqueries::occurIn));
+        return node instanceof SqlCall call
+                && (isOne(call) || call.getOperandList().stream().anyMatch(Subqueries::occurIn));
     }
 
     /** With no match, a NULL on either side makes it NULL, unless the subquery is empty. */
@@ -152,7 +156,8 @@ final class Subqueries {
             rows = filter.getInput();
         }
         for (int i = 0; i < sought.size(); i++) {
-            terms.add(Conditions.of(binder, call(Function.EQUAL, correlation.reach(sought.get(i)), members.get(i)), place));
+            terms.add(Conditions.of(
+                    binder, call(Function.EQUAL, correlation.reach(sought.get(i)), members.get(i)), place));
         }
         return LogicalFilter.create(rows, RexUtil.composeConjunction(binder.rex(), terms));
     }

@@ -4,7 +4,10 @@ import org.apache.calcite.sql.SqlWithItem;
 import org.jspecify.annotations.Nullable;
 
 /** What a part of a query can name besides its own FROM: the row of the query around it, and WITH names. */
-record Surroundings(Binder binder, @Nullable Correlation outer, @Nullable View views) {
+record Surroundings(
+        Binder binder,
+        @Nullable Correlation outer,
+        @Nullable View views) {
     /** A WITH query. It is bound anew for each use, in the surroundings where it was written. */
     record View(SqlWithItem item, Surroundings surroundings) {}
 

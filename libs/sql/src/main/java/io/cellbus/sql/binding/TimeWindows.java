@@ -69,7 +69,8 @@ final class TimeWindows {
         if (form != null) {
             throw Refusal.at(
                     call.getParserPosition(),
-                    name + " is not supported here. Write FROM TABLE(" + form + "), and use window_start and window_end.");
+                    name + " is not supported here. Write FROM TABLE(" + form
+                            + "), and use window_start and window_end.");
         }
     }
 
@@ -110,7 +111,8 @@ final class TimeWindows {
         String qualifier = input.columns().getFirst().qualifier();
         RelDataTypeFactory.Builder added = binder.types().builder();
         for (String bound : ADDED) {
-            columns.add(NamedColumn.of(bound, scope.width() + added.getFieldCount(), (Shape) null).qualifiedBy(qualifier));
+            columns.add(NamedColumn.of(bound, scope.width() + added.getFieldCount(), (Shape) null)
+                    .qualifiedBy(qualifier));
             added.add(bound, binder.types().of(Term.Type.TIMESTAMP));
         }
         return new Relation(
@@ -126,14 +128,18 @@ final class TimeWindows {
         }
         SqlParserPos place = described.getFirst().getParserPosition();
         Value time = expressions.bind(described.getFirst());
-        if (time.type() == Term.Type.BOOLEAN || time.type() == Term.Type.DOUBLE || time.type() == Term.Type.TYPE_UNSPECIFIED) {
+        if (time.type() == Term.Type.BOOLEAN
+                || time.type() == Term.Type.DOUBLE
+                || time.type() == Term.Type.TYPE_UNSPECIFIED) {
             throw Refusal.at(place, name + " takes a time, but this column is " + time.type() + ".");
         }
         return binder.calls().as(time.rex(), Term.Type.TIMESTAMP, place);
     }
 
     private void session(List<SqlNode> keys, Expressions expressions) {
-        if (keys.isEmpty() && !arguments.isEmpty() && !described(arguments.getFirst()).isEmpty()) {
+        if (keys.isEmpty()
+                && !arguments.isEmpty()
+                && !described(arguments.getFirst()).isEmpty()) {
             keys.addAll(described(next()));
         }
         keys.stream()
@@ -152,7 +158,8 @@ final class TimeWindows {
         if (hops && Math.ceilDiv(windowing.getSize(), windowing.getSlide()) > SqlLimits.WINDOWS_OF_A_ROW) {
             throw Refusal.at(
                     call.getParserPosition(),
-                    "This HOP puts each row in more than " + SqlLimits.WINDOWS_OF_A_ROW + " windows. Use a longer slide.");
+                    "This HOP puts each row in more than " + SqlLimits.WINDOWS_OF_A_ROW
+                            + " windows. Use a longer slide.");
         }
         if (!arguments.isEmpty() && !(arguments.getFirst() instanceof SqlCharStringLiteral)) {
             windowing.setOffset(Constants.micros(expressions, next(), "The offset of " + name));
@@ -185,7 +192,8 @@ final class TimeWindows {
     }
 
     private static List<SqlNode> described(SqlNode argument) {
-        return argument instanceof SqlCall descriptor && Names.ofOperator(descriptor).equals("DESCRIPTOR")
+        return argument instanceof SqlCall descriptor
+                        && Names.ofOperator(descriptor).equals("DESCRIPTOR")
                 ? descriptor.getOperandList()
                 : List.of();
     }

@@ -66,7 +66,8 @@ final class Unnesting {
                 .setOrdinality(ordinality)
                 .setOuter(outer)
                 .build();
-        RelDataTypeFactory.Builder fields = binder.types().builder().add(alias, binder.types().of(Term.Type.JSON));
+        RelDataTypeFactory.Builder fields =
+                binder.types().builder().add(alias, binder.types().of(Term.Type.JSON));
         if (ordinality) {
             fields.add("ordinality", binder.types().of(Term.Type.INTEGER));
         }
@@ -86,8 +87,11 @@ final class Unnesting {
             throw Refusal.at(place, "UNNEST takes one array.");
         }
         Value array = new Expressions(scope, "UNNEST").bind(call.operand(0));
-        if (array.type() != Term.Type.JSON || array.shape() instanceof Shape.RowOf || array.shape() instanceof Shape.MapOf) {
-            String found = array.type() == Term.Type.JSON ? "an object" : array.type().name();
+        if (array.type() != Term.Type.JSON
+                || array.shape() instanceof Shape.RowOf
+                || array.shape() instanceof Shape.MapOf) {
+            String found =
+                    array.type() == Term.Type.JSON ? "an object" : array.type().name();
             throw Refusal.at(place, "UNNEST takes an array, but this is " + found + ".");
         }
         return array;

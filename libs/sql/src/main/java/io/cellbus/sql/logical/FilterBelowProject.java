@@ -16,7 +16,9 @@ final class FilterBelowProject extends FilterProjectTransposeRule {
     private static final int SHALLOW = SqlLimits.DEPTH / 2 - 1;
 
     FilterBelowProject() {
-        super(FilterProjectTransposeRule.Config.DEFAULT.withRelBuilderFactory(Optimizer.BUILDERS).as(FilterProjectTransposeRule.Config.class));
+        super(FilterProjectTransposeRule.Config.DEFAULT
+                .withRelBuilderFactory(Optimizer.BUILDERS)
+                .as(FilterProjectTransposeRule.Config.class));
     }
 
     /** The evaluator refuses a constant that does not suit its place, where a column would give NULL. */

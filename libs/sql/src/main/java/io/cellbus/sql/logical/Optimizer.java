@@ -18,8 +18,10 @@ final class Optimizer {
      * They leave expressions alone. Calcite simplifies by rules that are not the evaluator's, and merged projections
      * could nest deeper than it allows.
      */
-    static final RelBuilderFactory BUILDERS = RelBuilder.proto(
-            RelBuilder.Config.DEFAULT.withSimplify(false).withSimplifyValues(false).withBloat(-1));
+    static final RelBuilderFactory BUILDERS = RelBuilder.proto(RelBuilder.Config.DEFAULT
+            .withSimplify(false)
+            .withSimplifyValues(false)
+            .withBloat(-1));
 
     private static final int COPIED_CHARS = 1000;
 
@@ -34,7 +36,8 @@ final class Optimizer {
                 filterBelowUnion(),
                 new FilterBelowProject(),
                 new FilterBelowWidening());
-        HepPlanner planner = new HepPlanner(HepProgram.builder().addRuleCollection(rules).build());
+        HepPlanner planner =
+                new HepPlanner(HepProgram.builder().addRuleCollection(rules).build());
         planner.setRoot(root);
         return new Finishing(root.getCluster().getRexBuilder()).finish(planner.findBestExp());
     }

@@ -88,11 +88,7 @@ public final class Types extends SqlTypeFactoryImpl {
             case "DOUBLE", "FLOAT", "REAL" -> of(Term.Type.DOUBLE);
             case "DATE" -> of(Term.Type.DATE);
             case "DECIMAL" -> {
-                if (bounded
-                        && (precision < 1
-                                || precision > SqlLimits.DIGITS
-                                || scale > precision
-                                || scale < 0)) {
+                if (bounded && (precision < 1 || precision > SqlLimits.DIGITS || scale > precision || scale < 0)) {
                     throw Refusal.at(
                             place, "DECIMAL(p, s) takes a p from 1 to " + SqlLimits.DIGITS + " and an s from 0 to p.");
                 }

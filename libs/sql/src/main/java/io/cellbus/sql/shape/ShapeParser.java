@@ -18,7 +18,8 @@ import org.apache.calcite.sql.parser.SqlParserPos;
 
 /** Reads the type of a stream's column. Calcite's grammar lacks the forms with angle brackets. */
 public final class ShapeParser {
-    private static final Pattern TOKEN = Pattern.compile("[\\p{L}\\p{M}\\p{N}_$]++|\"(?:[^\"]++|\"\")++\"|`[^`]++`|\\S");
+    private static final Pattern TOKEN =
+            Pattern.compile("[\\p{L}\\p{M}\\p{N}_$]++|\"(?:[^\"]++|\"\")++\"|`[^`]++`|\\S");
     private static final Pattern NAME = Pattern.compile("(?s)[\\p{L}\\p{N}_$].*|[\"`].+");
     private static final Map<String, String> ALIASES = Map.ofEntries(
             Map.entry("BOOL", "BOOLEAN"),

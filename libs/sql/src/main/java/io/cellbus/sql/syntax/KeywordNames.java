@@ -31,8 +31,9 @@ import org.apache.calcite.sql.parser.impl.Token;
  * keyword that could not begin one is a name.
  */
 final class KeywordNames {
-    private static final Set<String> BEFORE_A_NAME = words("SELECT DISTINCT ALL FROM JOIN TABLE WITH WHERE ON BY HAVING"
-            + " QUALIFY AS AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE VALUE : , ( [ = <> != < <= > >= + - * / % ||");
+    private static final Set<String> BEFORE_A_NAME = words(
+            "SELECT DISTINCT ALL FROM JOIN TABLE WITH WHERE ON BY HAVING"
+                    + " QUALIFY AS AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE VALUE : , ( [ = <> != < <= > >= + - * / % ||");
     private static final Set<String> NEVER_A_NAME = words("SELECT DISTINCT ALL FROM JOIN TABLE WITH WHERE ON HAVING AS"
             + " AND OR NOT CASE WHEN THEN ELSE BETWEEN LIKE ILIKE RLIKE SIMILAR IN IS NULL TRUE FALSE UNKNOWN VALUES"
             + " LATERAL UNION INTERSECT EXCEPT UNBOUNDED LEADING TRAILING BOTH SYMMETRIC ASYMMETRIC RECURSIVE");
@@ -79,9 +80,7 @@ final class KeywordNames {
 
     /** As in COUNT(*) count, FROM. */
     private boolean isBareAlias() {
-        return word(-1).equals(")")
-                && AFTER_AN_ITEM.contains(word(1))
-                && BARE_ALIASES.contains(word(0));
+        return word(-1).equals(")") && AFTER_AN_ITEM.contains(word(1)) && BARE_ALIASES.contains(word(0));
     }
 
     private boolean awaitsName() {

@@ -81,7 +81,8 @@ final class Slips {
         if (token.kind == SqlParserImplConstants.MINUS && before.kind == SqlParserImplConstants.IDENTIFIER) {
             return unexpected(token, " A name with a hyphen goes in double quotes.");
         }
-        if (token.kind == SqlParserImplConstants.QUOTED_STRING && Set.of("AS", "FROM", "JOIN").contains(upper(before))) {
+        if (token.kind == SqlParserImplConstants.QUOTED_STRING
+                && Set.of("AS", "FROM", "JOIN").contains(upper(before))) {
             return unexpected(token, " A name goes in double quotes.");
         }
         if (token.kind == SqlParserImplConstants.FROM && before.kind == SqlParserImplConstants.COMMA) {
@@ -98,7 +99,8 @@ final class Slips {
     }
 
     private static boolean endsItem(Token token) {
-        return token.kind == SqlParserImplConstants.EOF || Set.of(",", ")", "AS", "FROM").contains(upper(token));
+        return token.kind == SqlParserImplConstants.EOF
+                || Set.of(",", ")", "AS", "FROM").contains(upper(token));
     }
 
     private static CellbusException unexpected(Token token, String hint) {

@@ -15,7 +15,15 @@ final class Catalog {
             List.of(
                     stream("t", "a INT", "b INT"),
                     stream("eu.new-orders", "ts TIMESTAMP", "k TEXT", "items ARRAY<ROW<sku TEXT, qty INT>>", "a.b INT"),
-                    stream("words", "value INT", "user TEXT", "time TIMESTAMP", "year INT", "order INT", "end INT", "uuid TEXT")),
+                    stream(
+                            "words",
+                            "value INT",
+                            "user TEXT",
+                            "time TIMESTAMP",
+                            "year INT",
+                            "order INT",
+                            "end INT",
+                            "uuid TEXT")),
             StreamSource::getStream);
 
     private Catalog() {}

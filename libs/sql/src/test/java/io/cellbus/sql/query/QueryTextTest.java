@@ -91,7 +91,8 @@ class QueryTextTest {
         assertRefused(
                 chain(30, "SELECT (SELECT COUNT(*) FROM t WHERE t.a < x.a) AS a FROM v%d x"), "more than 3000 steps");
         assertRefused("SELECT 1 FROM " + joined(100, "t t%d", ", "), "more than 64 joins");
-        assertRefused("SELECT " + "CASE (SELECT ".repeat(25) + "1" + ") WHEN 1 THEN 1 WHEN 2 THEN 2 END".repeat(25), "64");
+        assertRefused(
+                "SELECT " + "CASE (SELECT ".repeat(25) + "1" + ") WHEN 1 THEN 1 WHEN 2 THEN 2 END".repeat(25), "64");
         assertRefused(
                 "WITH v AS (SELECT '" + "x".repeat(200_000) + "') " + joined(30, "SELECT %d FROM v", " UNION "),
                 "too many columns and values");
@@ -141,7 +142,8 @@ class QueryTextTest {
             List<String> query = new ArrayList<>(queries.get(random.nextInt(queries.size())));
             for (int changes = 1 + random.nextInt(2); changes > 0; changes--) {
                 int at = random.nextInt(query.size());
-                query.subList(at, Math.min(at + random.nextInt(3), query.size())).clear();
+                query.subList(at, Math.min(at + random.nextInt(3), query.size()))
+                        .clear();
                 int from = random.nextInt(words.size());
                 query.addAll(at, words.subList(from, Math.min(from + random.nextInt(3), words.size())));
             }

@@ -33,16 +33,25 @@ class StreamColumnsTest {
 
         assertThat(column.getDeclaredType()).isEqualTo(written);
         assertThat(column.getType())
-                .isEqualTo(Term.Cast.newBuilder().setType(type).setPrecision(precision).setScale(scale).build());
+                .isEqualTo(Term.Cast.newBuilder()
+                        .setType(type)
+                        .setPrecision(precision)
+                        .setScale(scale)
+                        .build());
     }
 
     @Test
     void findsAValueByItsNameOrItsPath() {
         assertThat(StreamColumns.compile("customer.city", "TEXT", "").getTerm())
-                .isEqualTo(StreamColumns.compile("town", "TEXT", "payload.customer.city").getTerm());
-        assertThat(StreamColumns.compile("region", "TEXT", "headers['x-region']").getTerm().getHeader())
+                .isEqualTo(StreamColumns.compile("town", "TEXT", "payload.customer.city")
+                        .getTerm());
+        assertThat(StreamColumns.compile("region", "TEXT", "headers['x-region']")
+                        .getTerm()
+                        .getHeader())
                 .isEqualTo("x-region");
-        assertThat(StreamColumns.compile("line", "TEXT", "CAST(payload AS VARCHAR)").getTerm().getPart())
+        assertThat(StreamColumns.compile("line", "TEXT", "CAST(payload AS VARCHAR)")
+                        .getTerm()
+                        .getPart())
                 .isEqualTo(Term.Part.PAYLOAD_TEXT);
     }
 
