@@ -2,6 +2,7 @@ package io.cellbus.sql.physical;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.cellbus.api.Reason;
 import io.cellbus.api.stored.CalcNode;
 import io.cellbus.api.stored.Plan;
 import io.cellbus.api.stored.PlanNode;
@@ -11,6 +12,7 @@ import io.cellbus.api.stored.StreamSource;
 import io.cellbus.api.stored.Term;
 import io.cellbus.expr.ExpressionTrees;
 import io.cellbus.expr.Projection;
+import io.cellbus.expr.vector.ExpressionLimits;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -108,8 +110,17 @@ final class Assembly {
         PlanNode.Builder node = PlanNode.newBuilder()
                 .setScan(ScanNode.newBuilder().setSource(plan.getSourcesCount()))
                 .addAllTypes(Lists.transform(read.getColumnsList(), column -> column.getType().getType()));
+        requireFewEnoughFields(read);
         plan.addSources(read);
         return Placed.inOrder(add(node), fields);
+    }
+
+    /** The engine would refuse it too, but only once the query runs. */
+    private static void requireFewEnoughFields(StreamSource.Builder source) {
+        long fields = source.getColumnsList().stream().map(SourceColumn::getTerm).filter(Term::hasPath).distinct().count();
+        if (fields > ExpressionLimits.FIELDS) {
+            throw Reason.INVALID_ARGUMENT.because("The query reads more than " + ExpressionLimits.FIELDS + " fields of " + source.getStream() + ". Select an object that holds some of them.");
+        }
     }
 
     private Placed feed(Step step, int input) {

@@ -1,5 +1,7 @@
 package io.cellbus.sql.physical;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TABLE;
+
 import com.google.common.collect.Maps;
 import io.cellbus.api.stored.Term;
 import java.util.Collection;

@@ -1,14 +1,17 @@
 package io.cellbus.sql.physical;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
 import io.cellbus.api.stored.Term;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -19,12 +22,13 @@ import java.util.function.LongUnaryOperator;
 record JoinBounds(TimeRole left, TimeRole right, long lower, long upper, Set<Term> implied) {
     private static final long NO_LOWER = Long.MIN_VALUE;
     private static final long NO_UPPER = Long.MAX_VALUE;
+    private static final Map<String, ChronoUnit> FIXED_UNITS = Map.of("MILLISECOND", ChronoUnit.MILLIS, "SECOND", ChronoUnit.SECONDS, "MINUTE", ChronoUnit.MINUTES, "HOUR", ChronoUnit.HOURS, "DAY", ChronoUnit.DAYS, "WEEK", ChronoUnit.WEEKS);
 
     /** The narrowest bounds that the conditions give on both sides. They read the left values and then the right. */
     static Optional<JoinBounds> of(List<Term> conditions, Relation left, Relation right) {
         Map<List<Integer>, JoinBounds> byClocks = new LinkedHashMap<>();
         for (Term condition : conditions) {
-            of(condition, left, right).ifPresent(bounds -> byClocks.merge(List.of(bounds.left.clock(), bounds.right.clock()), bounds, JoinBounds::and));
+            of(condition, left, right).or(() -> ofWholeUnits(condition, left, right)).ifPresent(bounds -> byClocks.merge(List.of(bounds.left.clock(), bounds.right.clock()), bounds, JoinBounds::and));
         }
         return byClocks.values().stream()
                 .filter(bounds -> bounds.lower != NO_LOWER && bounds.upper != NO_UPPER)
@@ -39,6 +43,31 @@ record JoinBounds(TimeRole left, TimeRole right, long lower, long upper, Set<Ter
 
     private JoinBounds and(JoinBounds other) {
         return new JoinBounds(left, right, Math.max(lower, other.lower), Math.min(upper, other.upper), Set.copyOf(Sets.union(implied, other.implied)));
+    }
+
+    /** TIMESTAMPDIFF drops a part of a unit, so it bounds the times only to within one. */
+    private static Optional<JoinBounds> ofWholeUnits(Term condition, Relation left, Relation right) {
+        int side = Iterables.indexOf(condition.getArgumentsList(), argument -> argument.getFunction() == Term.Function.TIMESTAMP_DIFF);
+        if (side < 0 || condition.getArgumentsCount() != 2) {
+            return Optional.empty();
+        }
+        List<Term> diff = condition.getArguments(side).getArgumentsList();
+        ChronoUnit unit = FIXED_UNITS.get(diff.getFirst().getLiteral().getText());
+        Term count = condition.getArguments(1 - side);
+        if (unit == null || count.getLiteral().getType() != Term.Type.INTEGER || !count.getLiteral().hasText()) {
+            return Optional.empty();
+        }
+        long micros = TimeUnit.MICROSECONDS.convert(unit.getDuration());
+        Term exact = condition.toBuilder()
+                .setArguments(side, Terms.call(Term.Function.SUBTRACT, Terms.cast(diff.get(2), Term.Type.TIMESTAMP), Terms.cast(diff.get(1), Term.Type.TIMESTAMP)))
+                .setArguments(1 - side, Terms.call(Term.Function.MULTIPLY, Terms.literal(Term.Type.INTERVAL, Long.toString(micros)), count))
+                .build();
+        return of(exact, left, right).map(bounds -> new JoinBounds(
+                bounds.left,
+                bounds.right,
+                bounds.lower == NO_LOWER ? NO_LOWER : bounds.lower - micros,
+                bounds.upper == NO_UPPER ? NO_UPPER : bounds.upper + micros,
+                Set.of()));
     }
 
     private static Optional<JoinBounds> of(Term condition, Relation left, Relation right) {

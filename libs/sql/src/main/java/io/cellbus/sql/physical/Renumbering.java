@@ -1,5 +1,7 @@
 package io.cellbus.sql.physical;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
+
 import io.cellbus.api.stored.AggregateCall;
 import io.cellbus.api.stored.AggregateNode;
 import io.cellbus.api.stored.JoinNode;

@@ -1,5 +1,7 @@
 package io.cellbus.sql.physical;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
+
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.api.stored.Term;
 import java.util.List;

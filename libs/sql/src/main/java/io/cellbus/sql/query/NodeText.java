@@ -1,5 +1,7 @@
 package io.cellbus.sql.query;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
+
 import com.google.common.collect.Lists;
 import io.cellbus.api.stored.AggregateCall;
 import io.cellbus.api.stored.AggregateNode;
@@ -36,7 +38,7 @@ record NodeText(String action, String state, List<String> columns) {
             case LATEST -> new NodeText("Latest message of each key", "one row for each key", columns);
             case WINDOW -> words.window(node.getWindow().getWindowing());
             case AGGREGATE -> words.aggregate(node.getAggregate());
-            case JOIN -> words.join(node, plan.getNodes(node.getInputs(0)).getTypesCount());
+            case JOIN -> words.join(node, plan.getNodes(node.getInputs(0)));
             case TOP -> words.top(node.getTop(), plan.getNodes(node.getInputs(0)).getUpdating());
             case OVER -> words.over(node.getOver(), plan.getBounded());
             case KIND_NOT_SET -> throw new IllegalArgumentException("The node has no kind.");
@@ -105,14 +107,17 @@ record NodeText(String action, String state, List<String> columns) {
             };
         }
 
-        NodeText join(PlanNode node, int leftWidth) {
+        NodeText join(PlanNode node, PlanNode leftInput) {
             JoinNode join = node.getJoin();
+            int leftWidth = leftInput.getTypesCount();
+            // A constant for a time makes the whole input one window.
+            boolean atEnd = join.hasInterval() && leftInput.hasCalc() && leftInput.getCalc().getValues(join.getInterval().getLeftTime()).getRoot().hasLiteral();
             List<String> sided = IntStream.range(0, names.size()).mapToObj(column -> (column < leftWidth ? "left." : "right.") + names.get(column)).toList();
             List<String> on = new ArrayList<>();
             join.getKeysList().forEach(key -> on.add(sided.get(key.getLeft()) + (key.getNullsMatch() ? " IS NOT DISTINCT FROM " : " = ") + sided.get(leftWidth + key.getRight())));
             JoinNode.Interval interval = join.getInterval();
-            if (join.hasInterval()) {
-                String left = sided.get(interval.getLeftTime());
+            if (join.hasInterval() && !atEnd) {
+ String left = sided.get(interval.getLeftTime());
                 String right = sided.get(leftWidth + interval.getRightTime());
                 on.add(interval.getWindows() ? left + " = " + right : "(" + right + ") - (" + left + ") from " + TermText.length(interval.getLower()) + " to " + TermText.length(interval.getUpper()));
             }
@@ -121,6 +126,9 @@ record NodeText(String action, String state, List<String> columns) {
             }
             String how = " " + join.getKind() + " join" + (on.isEmpty() ? "" : " on " + String.join(", ", on));
             List<String> columns = names.subList(0, node.getTypesCount());
+            if (atEnd) {
+                return new NodeText("Unbounded" + how, "both inputs' rows, until the input ends", columns);
+            }
             return switch (join.getBoundCase()) {
                 case LOOKUP -> new NodeText("Lookup" + how, "the right input's rows", columns);
                 case INTERVAL -> interval.getWindows()

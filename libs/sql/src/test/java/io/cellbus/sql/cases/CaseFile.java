@@ -1,5 +1,7 @@
 package io.cellbus.sql.cases;
 
+import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLAN;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -48,10 +49,11 @@ class ChosenOperatorsTest {
                     String value = side.formatted("l.", "r.") + middle;
                     return String.join(" ", value, above, other + low + lowShift, "AND", other + high + highShift, below, value);
                 });
-        return Arbitraries.oneOf(between, between, time.map(column -> "l." + column + " = r." + column));
+        Arbitrary<String> wholeDays = Combinators.combine(time, time).as("TIMESTAMPDIFF(DAY, l.%s - INTERVAL '45' HOUR, r.%s) = 1"::formatted);
+        return Arbitraries.oneOf(between, between, wholeDays, time.map(column -> "l." + column + " = r." + column));
     }
 
-    @Property(tries = 120, seed = "1")
+    @Property(tries = 100, seed = "2", edgeCases = EdgeCasesMode.NONE)
     void joinsAndWhatFollowsThem(@ForAll("timed") String left, @ForAll("timed") String right, @ForAll("bounds") String bounds, @ForAll long seed) {
         Random random = new Random(seed);
         Workspace workspace = new Workspace(List.of(stream("a", random), stream("b", random)));

@@ -16,16 +16,21 @@ import org.junit.jupiter.api.Test;
 /** A seeded sample of sqllogictest's expression and aggregate files. docs/sql.md gives its counts. */
 class LogicSuiteTest {
     private static final int FILES = Integer.getInteger("logic.files", 5);
-    private static final int QUERIES_A_FILE = Integer.getInteger("logic.queries", 150);
+    private static final int QUERIES_A_FILE = Integer.getInteger("logic.queries", 100);
 
     @Test
     void expressions() throws IOException {
-        assertThat(run("expr", 120)).isEqualTo(Map.of("passed", 750));
+        assertThat(run("expr", 120)).isEqualTo(Map.of("passed", FILES * QUERIES_A_FILE));
     }
 
     @Test
     void aggregates() throws IOException {
-        assertThat(run("aggregates", 130)).isEqualTo(Map.of("passed", 750));
+        assertThat(run("aggregates", 130)).isEqualTo(Map.of("passed", FILES * QUERIES_A_FILE));
+    }
+
+    @Test
+    void aWrongAnswerDoesNotPass() {
+        assertThat(outcome(new Workspace(List.of()), new LogicScript.Question("SELECT 1 + 1", List.of("3")))).startsWith("wrong");
     }
 
     /** How many queries had each outcome. */

@@ -1,12 +1,15 @@
 package io.cellbus.sql.cases;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.cellbus.api.Message;
 import io.cellbus.engine.flow.Driver;
 import io.cellbus.engine.sink.Rejection;
+import io.cellbus.expr.vector.ExpressionLimits;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -103,6 +106,13 @@ class ScenariosTest {
             assertThat(rejection.reason()).contains("Column ts", "soon");
             assertThat(rejection.message().payloadText()).isEqualTo(broken);
         });
+    }
+
+    @Test
+    void aQueryThatReadsTooManyFieldsIsRefusedBeforeItRuns() {
+        String fields = IntStream.rangeClosed(0, ExpressionLimits.FIELDS).mapToObj(field -> "payload.f" + field).collect(Collectors.joining(", "));
+
+        assertThatThrownBy(() -> workspace.plan("SELECT " + fields + " FROM hits", false)).hasMessageContaining("more than 256 fields of hits");
     }
 
     @Test
