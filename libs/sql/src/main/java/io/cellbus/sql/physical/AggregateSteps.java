@@ -25,7 +25,8 @@ record AggregateSteps(Draft draft) {
     private Relation grouped(Relation rows, List<Integer> written, List<AggregateCall> calls) {
         Relation input = rows.withClocks();
         Optional<Integer> windowEnd = input.facts().windowEnd(written);
-        List<Integer> keys = Stream.concat(written.stream(), windowEnd.stream()).distinct().toList();
+        List<Integer> keys =
+                Stream.concat(written.stream(), windowEnd.stream()).distinct().toList();
         AggregateNode.Builder node = AggregateNode.newBuilder().addAllKeys(keys).addAllCalls(calls);
         if (draft.bounded) {
             node.setClosing(Draft.AT_END);
@@ -37,7 +38,8 @@ record AggregateSteps(Draft draft) {
                 .plus(typesOf(calls))
                 .withKeys(List.of(firstColumns(written.size())))
                 .withUpdating(!node.hasClosing());
-        return draft.add(PlanNode.newBuilder().setAggregate(node), List.of(input), facts).columnsAround(written.size(), keys.size());
+        return draft.add(PlanNode.newBuilder().setAggregate(node), List.of(input), facts)
+                .columnsAround(written.size(), keys.size());
     }
 
     /** One node that finds the windows too, so that no row is copied or kept for each of them. */
@@ -50,10 +52,16 @@ record AggregateSteps(Draft draft) {
         boolean sessions = windowing.getKind() == Windowing.Kind.SESSION;
         int start = window.inputs.getFirst().width();
         Predicate<Term> readsWindow = term -> Terms.columns(term).anyMatch(column -> column >= start);
-        List<Integer> keys = written.stream().filter(key -> !readsWindow.test(input.value(key))).toList();
+        List<Integer> keys = written.stream()
+                .filter(key -> !readsWindow.test(input.value(key)))
+                .toList();
         boolean fuses = keys.size() < written.size()
-                && written.stream().allMatch(key -> keys.contains(key) || input.value(key).hasInput())
-                && calls.stream().flatMap(AggregateSteps::columnsOf).map(input::value).noneMatch(readsWindow)
+                && written.stream()
+                        .allMatch(key -> keys.contains(key) || input.value(key).hasInput())
+                && calls.stream()
+                        .flatMap(AggregateSteps::columnsOf)
+                        .map(input::value)
+                        .noneMatch(readsWindow)
                 && input.conditions().stream().noneMatch(readsWindow)
                 // A row that a filter drops has still held its session open.
                 && (!sessions || input.conditions().isEmpty());
@@ -61,7 +69,8 @@ record AggregateSteps(Draft draft) {
             return Optional.empty();
         }
 
-        List<Term> values = new ArrayList<>(Lists.transform(input.values(), value -> readsWindow.test(value) ? Terms.NULL : value));
+        List<Term> values =
+                new ArrayList<>(Lists.transform(input.values(), value -> readsWindow.test(value) ? Terms.NULL : value));
         values.add(window.column(windowing.getTime()));
         windowing.getSessionKeysList().forEach(key -> values.add(window.column(key)));
         Relation beneath = draft.project(draft.filter(window.inputs.getFirst(), input.conditions()), values);
@@ -73,24 +82,35 @@ record AggregateSteps(Draft draft) {
         AggregateNode.Builder node = AggregateNode.newBuilder()
                 .addAllKeys(keys)
                 .addAllCalls(calls)
-                .setWindowing(windowing.toBuilder().setTime(input.width()).clearSessionKeys().addAllSessionKeys(sessions ? keys : List.of()));
+                .setWindowing(windowing.toBuilder()
+                        .setTime(input.width())
+                        .clearSessionKeys()
+                        .addAllSessionKeys(sessions ? keys : List.of()));
         Facts facts = keysOf(beneath, keys)
                 .plus(List.of(Term.Type.TIMESTAMP, Term.Type.TIMESTAMP))
                 .plus(typesOf(calls))
                 .withTimes(TimeRole.ofWindow(keys.size(), windowing))
-                .withKeys(List.of(firstColumns(keys.size() + 1), Sets.union(firstColumns(keys.size()), Set.of(keys.size() + 1))));
+                .withKeys(List.of(
+                        firstColumns(keys.size() + 1), Sets.union(firstColumns(keys.size()), Set.of(keys.size() + 1))));
         IntStream keyColumns = written.stream()
-                .mapToInt(key -> keys.contains(key) ? keys.indexOf(key) : keys.size() + input.value(key).getInput().getIndex() - start);
+                .mapToInt(key -> keys.contains(key)
+                        ? keys.indexOf(key)
+                        : keys.size() + input.value(key).getInput().getIndex() - start);
         return Optional.of(draft.add(PlanNode.newBuilder().setAggregate(node), List.of(beneath), facts)
                 .select(IntStream.concat(keyColumns, IntStream.range(keys.size() + 2, facts.width()))));
     }
 
     private static Facts keysOf(Relation input, List<Integer> keys) {
-        return new Relation(input.step(), input.conditions(), keys.stream().map(input::value).toList()).facts();
+        return new Relation(
+                        input.step(),
+                        input.conditions(),
+                        keys.stream().map(input::value).toList())
+                .facts();
     }
 
     private static Stream<Integer> columnsOf(AggregateCall call) {
-        return Stream.concat(call.getArgumentsList().stream(), call.hasFilter() ? Stream.of(call.getFilter()) : Stream.empty());
+        return Stream.concat(
+                call.getArgumentsList().stream(), call.hasFilter() ? Stream.of(call.getFilter()) : Stream.empty());
     }
 
     private static List<Term.Type> typesOf(List<AggregateCall> calls) {

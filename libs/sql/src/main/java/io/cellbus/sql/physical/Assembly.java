@@ -58,7 +58,9 @@ final class Assembly {
         assembly.calc(result, result.values());
         Plan.Builder plan = assembly.plan.setBounded(bounded).addAllNames(names).setUpdating(result.updating());
         if (result.updating()) {
-            result.facts().keys().stream().findFirst().ifPresent(key -> plan.getKeyBuilder().addAllColumns(new TreeSet<>(key)));
+            result.facts().keys().stream()
+                    .findFirst()
+                    .ifPresent(key -> plan.getKeyBuilder().addAllColumns(new TreeSet<>(key)));
         }
         return plan.build();
     }
@@ -75,11 +77,15 @@ final class Assembly {
             }
             return Placed.inOrder(add(union.setUpdating(step.facts.updating())), fields);
         }
-        List<Placed> inputs = IntStream.range(0, step.inputs.size()).mapToObj(input -> feed(step, input)).toList();
+        List<Placed> inputs = IntStream.range(0, step.inputs.size())
+                .mapToObj(input -> feed(step, input))
+                .toList();
         int leftWidth = inputs.isEmpty() ? 0 : typesOf(inputs.getFirst()).size();
-        ToIntFunction<Demand.Origin> columnOf = origin -> origin.input() * leftWidth + inputs.get(origin.input()).column(origin.value());
+        ToIntFunction<Demand.Origin> columnOf = origin ->
+                origin.input() * leftWidth + inputs.get(origin.input()).column(origin.value());
 
-        PlanNode.Builder node = new Renumbering(column -> columnOf.applyAsInt(Demand.named(step, column))).apply(step.shape, leftWidth);
+        PlanNode.Builder node =
+                new Renumbering(column -> columnOf.applyAsInt(Demand.named(step, column))).apply(step.shape, leftWidth);
         inputs.forEach(input -> node.addInputs(input.node()));
         inputs.subList(0, step.passedOn().size()).forEach(input -> node.addAllTypes(typesOf(input)));
         int firstOwn = step.passedOn().stream().mapToInt(Relation::width).sum();
@@ -92,24 +98,33 @@ final class Assembly {
         }
         return new Placed(
                 node.hasCalc() ? node.getInputs(0) : add(node.setUpdating(step.facts.updating())),
-                Maps.toMap(fields, field -> Demand.passed(step, field).map(columnOf::applyAsInt).orElse(Demand.columnOf(field) + shift)));
+                Maps.toMap(
+                        fields,
+                        field -> Demand.passed(step, field)
+                                .map(columnOf::applyAsInt)
+                                .orElse(Demand.columnOf(field) + shift)));
     }
 
     private Placed scan(Step step, List<Term> wanted) {
         Sources.Source source = sources.get(step.shape.getScan().getSource());
-        StreamSource.Builder read = source.definition().toBuilder().clearColumns().clearEventTime();
+        StreamSource.Builder read =
+                source.definition().toBuilder().clearColumns().clearEventTime();
         List<Term> fields = wanted;
         if (demand.isTimed(step) && !read.getTable()) {
-            fields = Stream.concat(Stream.of(step.column(Sources.TIME_COLUMN)), wanted.stream()).distinct().toList();
+            fields = Stream.concat(Stream.of(step.column(Sources.TIME_COLUMN)), wanted.stream())
+                    .distinct()
+                    .toList();
             read.setEventTime(0);
         }
         for (Term field : fields) {
             SourceColumn column = source.columns().get(Demand.columnOf(field));
-            read.addColumns(field.hasInput() ? column : Sources.within(column, field).orElseThrow());
+            read.addColumns(
+                    field.hasInput() ? column : Sources.within(column, field).orElseThrow());
         }
         PlanNode.Builder node = PlanNode.newBuilder()
                 .setScan(ScanNode.newBuilder().setSource(plan.getSourcesCount()))
-                .addAllTypes(Lists.transform(read.getColumnsList(), column -> column.getType().getType()));
+                .addAllTypes(Lists.transform(
+                        read.getColumnsList(), column -> column.getType().getType()));
         requireFewEnoughFields(read);
         plan.addSources(read);
         return Placed.inOrder(add(node), fields);
@@ -117,9 +132,14 @@ final class Assembly {
 
     /** The engine would refuse it too, but only once the query runs. */
     private static void requireFewEnoughFields(StreamSource.Builder source) {
-        long fields = source.getColumnsList().stream().map(SourceColumn::getTerm).filter(Term::hasPath).distinct().count();
+        long fields = source.getColumnsList().stream()
+                .map(SourceColumn::getTerm)
+                .filter(Term::hasPath)
+                .distinct()
+                .count();
         if (fields > ExpressionLimits.FIELDS) {
-            throw Reason.INVALID_ARGUMENT.because("The query reads more than " + ExpressionLimits.FIELDS + " fields of " + source.getStream() + ". Select an object that holds some of them.");
+            throw Reason.INVALID_ARGUMENT.because("The query reads more than " + ExpressionLimits.FIELDS + " fields of "
+                    + source.getStream() + ". Select an object that holds some of them.");
         }
     }
 
@@ -128,7 +148,9 @@ final class Assembly {
         Placed base = placed(relation);
         List<Term> supplied = demand.supplied(step, input);
         // An aggregate keeps no rows, so columns that it does not name cost it nothing.
-        if (step.shape.hasAggregate() && relation.conditions().isEmpty() && base.columns().keySet().containsAll(supplied)) {
+        if (step.shape.hasAggregate()
+                && relation.conditions().isEmpty()
+                && base.columns().keySet().containsAll(supplied)) {
             return base;
         }
         // In the order that they already have, they may need no node.
@@ -142,9 +164,13 @@ final class Assembly {
     private int calc(Relation relation, List<Term> values) {
         Placed base = placed(relation);
         List<Term.Type> types = typesOf(base);
-        UnaryOperator<Term> overNode = term -> demand.replaceFields(relation.step(), term, field -> Terms.input(base.column(field), types.get(base.column(field))));
+        UnaryOperator<Term> overNode = term -> demand.replaceFields(
+                relation.step(), term, field -> Terms.input(base.column(field), types.get(base.column(field))));
         List<Term> terms = values.stream().map(overNode).toList();
-        if (relation.conditions().isEmpty() && terms.equals(IntStream.range(0, types.size()).mapToObj(column -> Terms.input(column, types.get(column))).toList())) {
+        if (relation.conditions().isEmpty()
+                && terms.equals(IntStream.range(0, types.size())
+                        .mapToObj(column -> Terms.input(column, types.get(column)))
+                        .toList())) {
             return base.node();
         }
         CalcNode.Builder calc = CalcNode.newBuilder().addAllValues(Lists.transform(terms, ExpressionTrees::of));
@@ -168,6 +194,7 @@ final class Assembly {
 
     /** Steps that differed only in columns that nothing reads become one node here. */
     private int add(PlanNode.Builder node) {
-        return numbers.computeIfAbsent(node.build(), built -> plan.addNodes(built).getNodesCount() - 1);
+        return numbers.computeIfAbsent(
+                node.build(), built -> plan.addNodes(built).getNodesCount() - 1);
     }
 }

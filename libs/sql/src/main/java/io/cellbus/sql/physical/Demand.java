@@ -48,7 +48,9 @@ final class Demand {
     }
 
     List<Term> fields(Step step) {
-        return Objects.requireNonNull(fields.get(step)).stream().sorted(BY_COLUMN).toList();
+        return Objects.requireNonNull(fields.get(step)).stream()
+                .sorted(BY_COLUMN)
+                .toList();
     }
 
     /** Whether a later step waits for its watermark. */
@@ -68,7 +70,11 @@ final class Demand {
                 })
                 .apply(step.shape, 0);
         fields(step).forEach(field -> passed(step, field).ifPresent(origins::add));
-        return origins.stream().filter(origin -> origin.input() == input).map(Origin::value).distinct().toList();
+        return origins.stream()
+                .filter(origin -> origin.input() == input)
+                .map(Origin::value)
+                .distinct()
+                .toList();
     }
 
     /** Of a column that the step's shape names. */
@@ -87,7 +93,8 @@ final class Demand {
             int first = offset;
             offset += relation.width();
             if (columnOf(field) < offset) {
-                return Optional.of(new Origin(input, relation.resolve(Terms.renumber(field, column -> column - first))));
+                return Optional.of(
+                        new Origin(input, relation.resolve(Terms.renumber(field, column -> column - first))));
             }
         }
         return Optional.empty();
@@ -99,7 +106,10 @@ final class Demand {
 
     /** Replaces each field in a term over the step's columns. */
     Term replaceFields(Step step, Term term, UnaryOperator<Term> replacement) {
-        if (term.hasInput() || scanned(step, term).flatMap(column -> Sources.within(column, term)).isPresent()) {
+        if (term.hasInput()
+                || scanned(step, term)
+                        .flatMap(column -> Sources.within(column, term))
+                        .isPresent()) {
             return replacement.apply(term);
         }
         Term.Builder replaced = term.toBuilder().clearArguments();
@@ -116,7 +126,8 @@ final class Demand {
             return Optional.empty();
         }
         if (step.shape.hasScan()) {
-            return Optional.of(sources.get(step.shape.getScan().getSource()).columns().get(columnOf(term)));
+            return Optional.of(
+                    sources.get(step.shape.getScan().getSource()).columns().get(columnOf(term)));
         }
         return passed(step, term)
                 .filter(origin -> origin.value().hasInput())

@@ -33,12 +33,16 @@ final class Draft {
     Step add(PlanNode.Builder kind, List<Relation> inputs, Facts facts) {
         PlanNode shape = kind.build();
         int number = steps.size();
-        return steps.computeIfAbsent(new Identity(shape, inputs, facts.types()), _ -> new Step(number, shape, inputs, facts));
+        return steps.computeIfAbsent(
+                new Identity(shape, inputs, facts.types()), _ -> new Step(number, shape, inputs, facts));
     }
 
     Relation project(Relation input, List<Term> values) {
         Relation base = readyFor(input, values);
-        return new Relation(base.step(), base.conditions(), values.stream().map(base::resolve).toList());
+        return new Relation(
+                base.step(),
+                base.conditions(),
+                values.stream().map(base::resolve).toList());
     }
 
     Relation filter(Relation input, List<Term> conditions) {
@@ -46,7 +50,10 @@ final class Draft {
             return input;
         }
         Relation base = readyFor(input, conditions);
-        List<Term> all = Stream.concat(base.conditions().stream(), conditions.stream().map(base::resolve)).distinct().toList();
+        List<Term> all = Stream.concat(
+                        base.conditions().stream(), conditions.stream().map(base::resolve))
+                .distinct()
+                .toList();
         return new Relation(base.step(), all, base.values());
     }
 
@@ -66,14 +73,25 @@ final class Draft {
         if (terms.stream()
                 .filter(term -> !term.hasInput())
                 .flatMapToInt(Terms::columns)
-                .anyMatch(column -> Terms.columns(input.values().get(column)).findAny().isEmpty())) {
+                .anyMatch(column ->
+                        Terms.columns(input.values().get(column)).findAny().isEmpty())) {
             return false;
         }
-        long[] sizes = input.values().stream().mapToLong(value -> Terms.size(value, _ -> 1)).toArray();
-        long merged = terms.stream().mapToLong(term -> Terms.size(term, column -> sizes[column])).sum();
+        long[] sizes = input.values().stream()
+                .mapToLong(value -> Terms.size(value, _ -> 1))
+                .toArray();
+        long merged = terms.stream()
+                .mapToLong(term -> Terms.size(term, column -> sizes[column]))
+                .sum();
         long apart = terms.stream().mapToLong(term -> Terms.size(term, _ -> 1)).sum()
-                + terms.stream().flatMapToInt(Terms::columns).distinct().mapToLong(column -> sizes[column] - 1).sum();
-        long filtering = input.conditions().stream().mapToLong(term -> Terms.size(term, _ -> 1)).sum();
+                + terms.stream()
+                        .flatMapToInt(Terms::columns)
+                        .distinct()
+                        .mapToLong(column -> sizes[column] - 1)
+                        .sum();
+        long filtering = input.conditions().stream()
+                .mapToLong(term -> Terms.size(term, _ -> 1))
+                .sum();
         return merged - apart <= MOST_REPEATED_TERMS
                 && merged + filtering <= MOST_MERGED_TERMS
                 && deepest(terms) + Math.max(deepest(input.values()), deepest(input.conditions())) <= MOST_MERGED_DEPTH;
@@ -88,7 +106,10 @@ final class Draft {
         if (!bounded || !input.updating()) {
             return input;
         }
-        TopNode.Builder all = TopNode.newBuilder().setRanking(TopNode.Ranking.ROW_NUMBER).setLast(Long.MAX_VALUE).setClosing(AT_END);
+        TopNode.Builder all = TopNode.newBuilder()
+                .setRanking(TopNode.Ranking.ROW_NUMBER)
+                .setLast(Long.MAX_VALUE)
+                .setClosing(AT_END);
         Facts facts = input.facts().plus(List.of(Term.Type.INTEGER)).withUpdating(false);
         return add(PlanNode.newBuilder().setTop(all), List.of(input), facts).columns(input.width());
     }

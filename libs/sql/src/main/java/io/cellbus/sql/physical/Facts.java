@@ -1,7 +1,5 @@
 package io.cellbus.sql.physical;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.TABLE;
-
 import com.google.common.collect.Maps;
 import io.cellbus.api.stored.Term;
 import java.util.Collection;
@@ -16,7 +14,12 @@ import java.util.stream.Stream;
  *
  * @param keys sets of columns in which no two rows agree, the best first
  */
-record Facts(List<Term.Type> types, Map<Integer, TimeRole> times, List<Set<Integer>> keys, boolean updating, Set<Facts.Origin> origins) {
+record Facts(
+        List<Term.Type> types,
+        Map<Integer, TimeRole> times,
+        List<Set<Integer>> keys,
+        boolean updating,
+        Set<Facts.Origin> origins) {
     /** Joins multiply keys, and one is enough. */
     private static final int MOST_KEYS = 8;
 

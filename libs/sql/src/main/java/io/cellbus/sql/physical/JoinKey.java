@@ -15,11 +15,13 @@ import java.util.stream.Stream;
  * @param exact the part also holds whenever they are equal
  */
 record JoinKey(Term left, Term right, boolean nullsMatch, boolean exact) {
-    private static final Term NUMERAL = Terms.literal(Term.Type.TEXT, "^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?\\s*$");
+    private static final Term NUMERAL =
+            Terms.literal(Term.Type.TEXT, "^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,2})?\\s*$");
 
     /** The condition reads the left values and then the right. The key reads the columns of their steps. */
     static Optional<JoinKey> of(Term condition, Relation left, Relation right) {
-        boolean nullsMatch = condition.getFunction() == Function.NOT && condition.getArguments(0).getFunction() == Function.IS_DISTINCT;
+        boolean nullsMatch = condition.getFunction() == Function.NOT
+                && condition.getArguments(0).getFunction() == Function.IS_DISTINCT;
         if (!nullsMatch && condition.getFunction() != Function.EQUAL) {
             return Optional.empty();
         }
@@ -28,7 +30,10 @@ record JoinKey(Term left, Term right, boolean nullsMatch, boolean exact) {
         return Stream.of(sides, sides.reversed())
                 .filter(pair -> readsOnly(pair.getFirst(), onLeft) && readsOnly(pair.getLast(), onLeft.negate()))
                 .findFirst()
-                .flatMap(pair -> of(left.resolve(pair.getFirst()), right.resolve(Terms.renumber(pair.getLast(), column -> column - left.width())), nullsMatch));
+                .flatMap(pair -> of(
+                        left.resolve(pair.getFirst()),
+                        right.resolve(Terms.renumber(pair.getLast(), column -> column - left.width())),
+                        nullsMatch));
     }
 
     private static boolean readsOnly(Term term, IntPredicate side) {
@@ -43,14 +48,22 @@ record JoinKey(Term left, Term right, boolean nullsMatch, boolean exact) {
             return Optional.of(new JoinKey(left, right, nullsMatch, !json || nullsMatch));
         }
         // A constant that cannot be cast is refused, though it is a key for no row.
-        if (types.contains(Term.Type.TYPE_UNSPECIFIED) || Stream.of(left, right).anyMatch(side -> Terms.columns(side).findAny().isEmpty())) {
+        if (types.contains(Term.Type.TYPE_UNSPECIFIED)
+                || Stream.of(left, right)
+                        .anyMatch(side -> Terms.columns(side).findAny().isEmpty())) {
             return Optional.empty();
         }
         if (json && types.contains(Term.Type.TEXT)) {
             return Optional.of(new JoinKey(spelling(left), spelling(right), nullsMatch, false));
         }
         boolean exact = !json && !types.contains(Term.Type.TEXT);
-        return Stream.of(Term.Type.DOUBLE, Term.Type.DECIMAL, Term.Type.INTEGER, Term.Type.TIMESTAMP, Term.Type.DATE, Term.Type.BOOLEAN)
+        return Stream.of(
+                        Term.Type.DOUBLE,
+                        Term.Type.DECIMAL,
+                        Term.Type.INTEGER,
+                        Term.Type.TIMESTAMP,
+                        Term.Type.DATE,
+                        Term.Type.BOOLEAN)
                 .filter(types::contains)
                 .findFirst()
                 .map(type -> switch (type) {

@@ -31,7 +31,13 @@ record JoinSteps(Draft draft) {
         if (kind == Kind.INNER && looksUp(right, left)) {
             IntUnaryOperator swap = column -> column < left.width() ? column + right.width() : column - left.width();
             Relation swapped = join(right, left, kind, Terms.renumber(condition, swap));
-            return new Relation(swapped.step(), swapped.conditions(), IntStream.range(0, swapped.width()).map(swap).mapToObj(swapped::value).toList());
+            return new Relation(
+                    swapped.step(),
+                    swapped.conditions(),
+                    IntStream.range(0, swapped.width())
+                            .map(swap)
+                            .mapToObj(swapped::value)
+                            .toList());
         }
         return join(draft.settled(left), draft.settled(right), kind, Terms.conjuncts(condition));
     }
@@ -58,21 +64,33 @@ record JoinSteps(Draft draft) {
         }
         Term leftTime = bounds.map(known -> timeOf(known.left(), known)).orElse(ANY_TIME);
         Term rightTime = bounds.map(known -> timeOf(known.right(), known)).orElse(ANY_TIME);
-        Relation left = leftRows.withClocks().plus(Lists.transform(keys, JoinKey::left)).plus(List.of(leftTime));
-        Relation right = rightRows.withClocks().plus(Lists.transform(keys, JoinKey::right)).plus(List.of(rightTime));
+        Relation left =
+                leftRows.withClocks().plus(Lists.transform(keys, JoinKey::left)).plus(List.of(leftTime));
+        Relation right = rightRows
+                .withClocks()
+                .plus(Lists.transform(keys, JoinKey::right))
+                .plus(List.of(rightTime));
 
         JoinNode.Builder node = JoinNode.newBuilder().setKind(kind);
-        keys.forEach(key -> node.addKeysBuilder().setLeft(left.indexOf(key.left())).setRight(left.width() + right.indexOf(key.right())).setNullsMatch(key.nullsMatch()));
+        keys.forEach(key -> node.addKeysBuilder()
+                .setLeft(left.indexOf(key.left()))
+                .setRight(left.width() + right.indexOf(key.right()))
+                .setNullsMatch(key.nullsMatch()));
         if (!rest.isEmpty()) {
             int hidden = left.width() - leftRows.width();
-            node.setCondition(ExpressionTrees.of(Terms.renumber(Terms.and(rest), column -> column < leftRows.width() ? column : column + hidden)));
+            node.setCondition(ExpressionTrees.of(
+                    Terms.renumber(Terms.and(rest), column -> column < leftRows.width() ? column : column + hidden)));
         }
-        JoinNode.Interval.Builder interval = JoinNode.Interval.newBuilder().setLeftTime(left.indexOf(leftTime)).setRightTime(left.width() + right.indexOf(rightTime));
+        JoinNode.Interval.Builder interval = JoinNode.Interval.newBuilder()
+                .setLeftTime(left.indexOf(leftTime))
+                .setRightTime(left.width() + right.indexOf(rightTime));
         if (bounds.isPresent()) {
             JoinBounds known = bounds.get();
             // A window's time is a microsecond before its clock.
             int shift = (known.left().isWindow() ? 1 : 0) - (known.right().isWindow() ? 1 : 0);
-            node.setInterval(interval.setLower(known.lower() + shift).setUpper(known.upper() + shift).setWindows(known.joinsWindows()));
+            node.setInterval(interval.setLower(known.lower() + shift)
+                    .setUpper(known.upper() + shift)
+                    .setWindows(known.joinsWindows()));
         } else if (draft.bounded && retractsUnmatched(kind)) {
             // As one window that closes at the end, it gives no row that a later match would retract.
             node.setInterval(interval.setWindows(true));
@@ -80,8 +98,13 @@ record JoinSteps(Draft draft) {
             node.setLookup(true);
         }
 
-        Step step = draft.add(PlanNode.newBuilder().setJoin(node), List.of(left, right), facts(node, left, right, bounds.orElse(null)));
-        return step.select(IntStream.concat(IntStream.range(0, leftRows.width()), IntStream.range(left.width(), left.width() + (givesRight(kind) ? rightRows.width() : 0))));
+        Step step = draft.add(
+                PlanNode.newBuilder().setJoin(node),
+                List.of(left, right),
+                facts(node, left, right, bounds.orElse(null)));
+        return step.select(IntStream.concat(
+                IntStream.range(0, leftRows.width()),
+                IntStream.range(left.width(), left.width() + (givesRight(kind) ? rightRows.width() : 0))));
     }
 
     private static Term timeOf(TimeRole role, JoinBounds bounds) {
@@ -92,7 +115,8 @@ record JoinSteps(Draft draft) {
         return kind != Kind.INNER && kind != Kind.SEMI;
     }
 
-    private static Facts facts(JoinNode.Builder node, Relation leftInput, Relation rightInput, @Nullable JoinBounds bounds) {
+    private static Facts facts(
+            JoinNode.Builder node, Relation leftInput, Relation rightInput, @Nullable JoinBounds bounds) {
         Facts left = leftInput.facts();
         Facts right = rightInput.facts();
         Kind kind = node.getKind();
@@ -107,11 +131,18 @@ record JoinSteps(Draft draft) {
             times.putAll(left.keepingClock(clockIn(leftInput, bounds.left())).times());
         }
         if (bounds != null && kind == Kind.INNER) {
-            right.keepingClock(clockIn(rightInput, bounds.right())).times()
-                    .forEach((column, role) -> times.put(left.width() + column, role.withClock(left.width() + role.clock())));
+            right.keepingClock(clockIn(rightInput, bounds.right()))
+                    .times()
+                    .forEach((column, role) ->
+                            times.put(left.width() + column, role.withClock(left.width() + role.clock())));
         }
         boolean updating = !node.hasInterval() && (left.updating() || right.updating() || retractsUnmatched(kind));
-        return new Facts(types, times, keys(node, left, right), updating, Set.copyOf(Sets.union(left.origins(), right.origins())));
+        return new Facts(
+                types,
+                times,
+                keys(node, left, right),
+                updating,
+                Set.copyOf(Sets.union(left.origins(), right.origins())));
     }
 
     private static int clockIn(Relation input, TimeRole role) {

@@ -22,7 +22,10 @@ record OverSteps(Draft draft, Sources sources) {
         };
         return ranking == null || node.getCallsCount() > 1
                 ? Optional.empty()
-                : Optional.of(TopNode.newBuilder().setRanking(ranking).addAllPartition(node.getPartitionList()).addAllOrder(node.getOrderList()));
+                : Optional.of(TopNode.newBuilder()
+                        .setRanking(ranking)
+                        .addAllPartition(node.getPartitionList())
+                        .addAllOrder(node.getOrderList()));
     }
 
     Relation over(Relation rows, OverNode written, SqlParserPos place) {
@@ -42,8 +45,11 @@ record OverSteps(Draft draft, Sources sources) {
             facts = input.facts().keepingClock(input.indexOf(input.step().column(role.clock())));
         }
         List<Term.Type> inputTypes = facts.types();
-        List<Term.Type> types = written.getCallsList().stream().map(call -> typeOf(call, inputTypes)).toList();
-        return draft.add(PlanNode.newBuilder().setOver(node), List.of(input), facts.plus(types)).columnsAround(rows.width(), input.width());
+        List<Term.Type> types = written.getCallsList().stream()
+                .map(call -> typeOf(call, inputTypes))
+                .toList();
+        return draft.add(PlanNode.newBuilder().setOver(node), List.of(input), facts.plus(types))
+                .columnsAround(rows.width(), input.width());
     }
 
     /** The window that each partition lies in. Its time will come first in the order, where a RANGE would measure it. */
@@ -60,22 +66,33 @@ record OverSteps(Draft draft, Sources sources) {
     }
 
     private TimeRole requireContinuous(Relation input, OverNode node, SqlParserPos place) {
-        String orFilter = asTop(node).isPresent() ? " For a top-N, keep only the first ranks, as in QUALIFY RANK() OVER (...) <= 10." : "";
+        String orFilter = asTop(node).isPresent()
+                ? " For a top-N, keep only the first ranks, as in QUALIFY RANK() OVER (...) <= 10."
+                : "";
         if (input.updating()) {
             throw Refusal.at(place, Hints.updatingInput("OVER") + orFilter);
         }
         TimeRole role = TopSteps.leadingTime(input, node.getOrderList())
-                .orElseThrow(() -> Refusal.at(place, "To run continuously, OVER must ORDER BY an event time first, ascending, or PARTITION BY a window." + (orFilter.isEmpty() ? Hints.eventTimes(sources) : orFilter)));
+                .orElseThrow(() -> Refusal.at(
+                        place,
+                        "To run continuously, OVER must ORDER BY an event time first, ascending, or PARTITION BY a window."
+                                + (orFilter.isEmpty() ? Hints.eventTimes(sources) : orFilter)));
         for (OverNode.Call call : node.getCallsList()) {
             if (call.getFunction() == OverNode.Call.Function.SHIFTED && call.getDistance() > 0) {
-                throw Refusal.at(place, "LEAD cannot run continuously, because its row may never come. Use LAG, or run the query once.");
+                throw Refusal.at(
+                        place,
+                        "LEAD cannot run continuously, because its row may never come. Use LAG, or run the query once.");
             }
             OverNode.Frame frame = call.getFrame();
             if (hasFrame(call) && (!frame.hasTo() || frame.getTo() > 0)) {
-                throw Refusal.at(place, "A frame with FOLLOWING cannot run continuously. End it at CURRENT ROW, or run the query once.");
+                throw Refusal.at(
+                        place,
+                        "A frame with FOLLOWING cannot run continuously. End it at CURRENT ROW, or run the query once.");
             }
             if (measures(call) && role.slack() != 0) {
-                throw Refusal.at(place, "RANGE cannot measure the window_start of windows in a time zone continuously. Use ROWS, or window_end.");
+                throw Refusal.at(
+                        place,
+                        "RANGE cannot measure the window_start of windows in a time zone continuously. Use ROWS, or window_end.");
             }
         }
         return role;

@@ -72,10 +72,26 @@ public final class PhysicalPlanner {
             case Project project -> project(project, plan(project.getInput()));
             case Filter filter -> filter(filter);
             case Unnest unnest -> unnest(plan(unnest.getInput()), unnest.node());
-            case Union union -> new UnionSteps(draft).union(union.getInputs().stream().map(this::plan).toList(), typesOf(union));
-            case Windowed window -> new WindowSteps(draft, sources).window(plan(window.getInput()), window.windowing(), window.place());
-            case Aggregate aggregate -> new AggregateSteps(draft).aggregate(plan(aggregate.getInput()), aggregate.getGroupSet().asList(), aggregate.getAggCallList().stream().map(Aggregations::toPlan).toList());
-            case Join join -> new JoinSteps(draft).join(plan(join.getLeft()), plan(join.getRight()), JoinNode.Kind.valueOf(join.getJoinType().name()), translator.translate(join.getCondition()));
+            case Union union ->
+                new UnionSteps(draft)
+                        .union(union.getInputs().stream().map(this::plan).toList(), typesOf(union));
+            case Windowed window ->
+                new WindowSteps(draft, sources).window(plan(window.getInput()), window.windowing(), window.place());
+            case Aggregate aggregate ->
+                new AggregateSteps(draft)
+                        .aggregate(
+                                plan(aggregate.getInput()),
+                                aggregate.getGroupSet().asList(),
+                                aggregate.getAggCallList().stream()
+                                        .map(Aggregations::toPlan)
+                                        .toList());
+            case Join join ->
+                new JoinSteps(draft)
+                        .join(
+                                plan(join.getLeft()),
+                                plan(join.getRight()),
+                                JoinNode.Kind.valueOf(join.getJoinType().name()),
+                                translator.translate(join.getCondition()));
             case Sort sort -> sort(sort);
             case Over over -> new OverSteps(draft, sources).over(plan(over.getInput()), over.node(), over.place());
             default -> throw new IllegalArgumentException("No operator for " + node.getRelTypeName());
@@ -87,24 +103,42 @@ public final class PhysicalPlanner {
         ValuesNode.Builder node = ValuesNode.newBuilder();
         for (List<RexLiteral> tuple : values.getTuples()) {
             ValuesNode.Row.Builder row = node.addRowsBuilder();
-            Streams.forEachPair(tuple.stream(), types.stream(), (value, type) -> row.addValues(ExpressionTrees.of(Terms.cast(translator.translate(value), type))));
+            Streams.forEachPair(
+                    tuple.stream(),
+                    types.stream(),
+                    (value, type) -> row.addValues(ExpressionTrees.of(Terms.cast(translator.translate(value), type))));
         }
-        Facts facts = new Facts(types, Map.of(), node.getRowsCount() <= 1 ? List.of(Set.of()) : List.of(), false, Set.of(Facts.Origin.VALUES));
-        return draft.add(PlanNode.newBuilder().setValues(node), List.of(), facts).columns(types.size());
+        Facts facts = new Facts(
+                types,
+                Map.of(),
+                node.getRowsCount() <= 1 ? List.of(Set.of()) : List.of(),
+                false,
+                Set.of(Facts.Origin.VALUES));
+        return draft.add(PlanNode.newBuilder().setValues(node), List.of(), facts)
+                .columns(types.size());
     }
 
     private Relation project(Project project, Relation input) {
-        return draft.project(input, project.getProjects().stream().map(translator::translate).toList());
+        return draft.project(
+                input, project.getProjects().stream().map(translator::translate).toList());
     }
 
     /** A bound on a ranking makes it a top-N. */
     private Relation filter(Filter filter) {
         List<Term> conditions = conditionsOf(filter);
-        for (int column : conditions.stream().flatMapToInt(Terms::columns).distinct().toArray()) {
-            Ranks ranks = conditions.stream().flatMap(condition -> Ranks.keptBy(condition, column).stream()).reduce(Ranks.ALL, Ranks::and);
+        for (int column :
+                conditions.stream().flatMapToInt(Terms::columns).distinct().toArray()) {
+            Ranks ranks = conditions.stream()
+                    .flatMap(condition -> Ranks.keptBy(condition, column).stream())
+                    .reduce(Ranks.ALL, Ranks::and);
             Optional<Relation> top = ranks.hasEnd() ? top(filter.getInput(), column, ranks) : Optional.empty();
             if (top.isPresent()) {
-                return draft.filter(top.get(), conditions.stream().filter(condition -> Ranks.keptBy(condition, column).isEmpty()).toList());
+                return draft.filter(
+                        top.get(),
+                        conditions.stream()
+                                .filter(condition ->
+                                        Ranks.keptBy(condition, column).isEmpty())
+                                .toList());
             }
         }
         return draft.filter(plan(filter.getInput()), conditions);
@@ -113,10 +147,13 @@ public final class PhysicalPlanner {
     /** The node's rows with those ranks, if the column is a ranking. */
     private Optional<Relation> top(RelNode node, int column, Ranks ranks) {
         return switch (node) {
-            case Project project when project.getProjects().get(column) instanceof RexInputRef rank ->
+            case Project project
+            when project.getProjects().get(column) instanceof RexInputRef rank ->
                 top(project.getInput(), rank.getIndex(), ranks).map(input -> project(project, input));
-            case Filter filter -> top(filter.getInput(), column, ranks).map(input -> draft.filter(input, conditionsOf(filter)));
-            case Over over when column == over.getInput().getRowType().getFieldCount() ->
+            case Filter filter ->
+                top(filter.getInput(), column, ranks).map(input -> draft.filter(input, conditionsOf(filter)));
+            case Over over
+            when column == over.getInput().getRowType().getFieldCount() ->
                 OverSteps.asTop(over.node()).map(top -> new TopSteps(draft).top(plan(over.getInput()), top, ranks));
             default -> Optional.empty();
         };
@@ -130,10 +167,17 @@ public final class PhysicalPlanner {
         Relation input = rows.withClocks();
         Facts facts = input.facts();
         List<Set<Integer>> keys = node.getOrdinality()
-                ? facts.keys().stream().map(key -> Set.copyOf(Sets.union(key, Set.of(input.width() + 1)))).toList()
+                ? facts.keys().stream()
+                        .map(key -> Set.copyOf(Sets.union(key, Set.of(input.width() + 1))))
+                        .toList()
                 : List.of();
-        List<Term.Type> added = node.getOrdinality() ? List.of(Term.Type.JSON, Term.Type.INTEGER) : List.of(Term.Type.JSON);
-        return draft.add(PlanNode.newBuilder().setUnnest(node), List.of(input), facts.plus(added).withKeys(keys)).columnsAround(rows.width(), input.width());
+        List<Term.Type> added =
+                node.getOrdinality() ? List.of(Term.Type.JSON, Term.Type.INTEGER) : List.of(Term.Type.JSON);
+        return draft.add(
+                        PlanNode.newBuilder().setUnnest(node),
+                        List.of(input),
+                        facts.plus(added).withKeys(keys))
+                .columnsAround(rows.width(), input.width());
     }
 
     private Relation sort(Sort sort) {
@@ -145,7 +189,11 @@ public final class PhysicalPlanner {
                         .build())
                 .toList();
         long skip = count(sort.offset, 0);
-        return new TopSteps(draft).sort(plan(sort.getInput()), order, new Ranks(skip, LongMath.saturatedAdd(skip, count(sort.fetch, Long.MAX_VALUE))));
+        return new TopSteps(draft)
+                .sort(
+                        plan(sort.getInput()),
+                        order,
+                        new Ranks(skip, LongMath.saturatedAdd(skip, count(sort.fetch, Long.MAX_VALUE))));
     }
 
     private static long count(@Nullable RexNode rows, long otherwise) {
@@ -153,6 +201,8 @@ public final class PhysicalPlanner {
     }
 
     private static List<Term.Type> typesOf(RelNode node) {
-        return node.getRowType().getFieldList().stream().map(field -> Types.evaluatedAs(field.getType())).toList();
+        return node.getRowType().getFieldList().stream()
+                .map(field -> Types.evaluatedAs(field.getType()))
+                .toList();
     }
 }

@@ -20,14 +20,15 @@ record Ranks(long skip, long last) {
             return Optional.empty();
         }
         long before = Math.max(rank, 0) - 1;
-        return Optional.ofNullable(switch (condition.getFunction()) {
-            case EQUAL -> new Ranks(before, rank);
-            case LESS -> side == 0 ? upTo(before) : above(rank);
-            case LESS_OR_EQUAL -> side == 0 ? upTo(rank) : above(before);
-            case GREATER -> side == 0 ? above(rank) : upTo(before);
-            case GREATER_OR_EQUAL -> side == 0 ? above(before) : upTo(rank);
-            default -> null;
-        });
+        return Optional.ofNullable(
+                switch (condition.getFunction()) {
+                    case EQUAL -> new Ranks(before, rank);
+                    case LESS -> side == 0 ? upTo(before) : above(rank);
+                    case LESS_OR_EQUAL -> side == 0 ? upTo(rank) : above(before);
+                    case GREATER -> side == 0 ? above(rank) : upTo(before);
+                    case GREATER_OR_EQUAL -> side == 0 ? above(before) : upTo(rank);
+                    default -> null;
+                });
     }
 
     private static Ranks upTo(long last) {

@@ -25,7 +25,8 @@ record Relation(Step step, List<Term> conditions, List<Term> values) {
 
     /** Turns a term over its values into one over the step's columns. */
     Term resolve(Term term) {
-        return Terms.rewrite(term, part -> part.hasInput() ? value(part.getInput().getIndex()) : simplify(part));
+        return Terms.rewrite(
+                term, part -> part.hasInput() ? value(part.getInput().getIndex()) : simplify(part));
     }
 
     private Term simplify(Term term) {
@@ -52,7 +53,8 @@ record Relation(Step step, List<Term> conditions, List<Term> values) {
     Relation plus(List<Term> more) {
         Set<Term> added = new LinkedHashSet<>(more);
         values.forEach(added::remove);
-        return new Relation(step, conditions, Stream.concat(values.stream(), added.stream()).toList());
+        return new Relation(
+                step, conditions, Stream.concat(values.stream(), added.stream()).toList());
     }
 
     /** Appends the clocks of its times, so that they keep their roles in the next step. */

@@ -1,7 +1,5 @@
 package io.cellbus.sql.physical;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
-
 import io.cellbus.api.stored.AggregateCall;
 import io.cellbus.api.stored.AggregateNode;
 import io.cellbus.api.stored.JoinNode;
@@ -20,7 +18,10 @@ record Renumbering(IntUnaryOperator columns) {
         PlanNode.Builder node = shape.toBuilder();
         switch (shape.getKindCase()) {
             case UNNEST -> node.getUnnestBuilder().setArray(of(shape.getUnnest().getArray()));
-            case LATEST -> node.getLatestBuilder().setKey(of(shape.getLatest().getKey())).setTombstone(of(shape.getLatest().getTombstone()));
+            case LATEST ->
+                node.getLatestBuilder()
+                        .setKey(of(shape.getLatest().getKey()))
+                        .setTombstone(of(shape.getLatest().getTombstone()));
             case WINDOW -> windowing(node.getWindowBuilder().getWindowingBuilder());
             case AGGREGATE -> aggregate(node.getAggregateBuilder());
             case JOIN -> join(node.getJoinBuilder(), leftWidth);
@@ -56,9 +57,11 @@ record Renumbering(IntUnaryOperator columns) {
     }
 
     private void join(JoinNode.Builder node, int leftWidth) {
-        node.getKeysBuilderList().forEach(key -> key.setLeft(of(key.getLeft())).setRight(of(key.getRight()) - leftWidth));
+        node.getKeysBuilderList()
+                .forEach(key -> key.setLeft(of(key.getLeft())).setRight(of(key.getRight()) - leftWidth));
         if (node.hasCondition()) {
-            node.getConditionBuilder().setRoot(Terms.renumber(node.getCondition().getRoot(), columns));
+            node.getConditionBuilder()
+                    .setRoot(Terms.renumber(node.getCondition().getRoot(), columns));
         }
         if (node.hasInterval()) {
             JoinNode.Interval.Builder interval = node.getIntervalBuilder();

@@ -51,20 +51,28 @@ final class Sources {
 
     Relation scan(StreamScan scan) {
         int number = sources.size();
-        Source source = sources.computeIfAbsent(scan.stream().getStream(), _ -> new Source(number, scan.stream(), scan.eventTime(), columnsOf(scan)));
-        List<Term.Type> types = source.columns().stream().map(column -> column.getType().getType()).toList();
+        Source source = sources.computeIfAbsent(
+                scan.stream().getStream(), _ -> new Source(number, scan.stream(), scan.eventTime(), columnsOf(scan)));
+        List<Term.Type> types = source.columns().stream()
+                .map(column -> column.getType().getType())
+                .toList();
         Step step = source.definition().getTable() ? table(source, types) : stream(source, types);
         // Columns that differ only in name are read once.
         return step.select(IntStream.range(FIRST_VISIBLE_COLUMN, types.size())
-                .map(column -> Lists.transform(source.columns(), Sources::unnamed).indexOf(unnamed(source.columns().get(column)))));
+                .map(column -> Lists.transform(source.columns(), Sources::unnamed)
+                        .indexOf(unnamed(source.columns().get(column)))));
     }
 
     private static List<SourceColumn> columnsOf(StreamScan scan) {
         SourceColumn declared = scan.eventTime();
         SourceColumn time = declared.getType().getType() == Term.Type.TIMESTAMP
                 ? declared
-                : declared.toBuilder().setType(type(Term.Type.TIMESTAMP)).setDeclaredType("TIMESTAMP").build();
-        return Stream.concat(Stream.of(time, KEY_BYTES, TOMBSTONE), scan.columns().stream()).toList();
+                : declared.toBuilder()
+                        .setType(type(Term.Type.TIMESTAMP))
+                        .setDeclaredType("TIMESTAMP")
+                        .build();
+        return Stream.concat(Stream.of(time, KEY_BYTES, TOMBSTONE), scan.columns().stream())
+                .toList();
     }
 
     private static SourceColumn unnamed(SourceColumn column) {
@@ -74,54 +82,86 @@ final class Sources {
     /** A column that gives the same as a term over this one, if the term only picks out a field or a header. */
     static Optional<SourceColumn> within(SourceColumn column, Term term) {
         SourceColumn.Builder part = SourceColumn.newBuilder();
-        if (term.hasPath() && term.getArguments(0).hasInput() && column.getTerm().hasPath()) {
+        if (term.hasPath()
+                && term.getArguments(0).hasInput()
+                && column.getTerm().hasPath()) {
             // Below a declared ROW or ARRAY, a value of another kind still makes the message undecodable.
-            boolean shaped = !column.getDeclaredType().isEmpty() && !Ascii.equalsIgnoreCase(column.getDeclaredType(), "JSON");
-            part.setTerm(column.getTerm().toBuilder().mergePath(term.getPath())).setType(type(Term.Type.JSON)).setDeclaredType(shaped ? "JSON" : "");
-        } else if (column.getMetadata() == Metadata.HEADERS && term.getCast().equals(type(Term.Type.TEXT)) && isExactField(term.getArguments(0))) {
-            part.setType(term.getCast()).getTermBuilder().setHeader(term.getArguments(0).getPath().getSteps(0).getExactName());
+            boolean shaped =
+                    !column.getDeclaredType().isEmpty() && !Ascii.equalsIgnoreCase(column.getDeclaredType(), "JSON");
+            part.setTerm(column.getTerm().toBuilder().mergePath(term.getPath()))
+                    .setType(type(Term.Type.JSON))
+                    .setDeclaredType(shaped ? "JSON" : "");
+        } else if (column.getMetadata() == Metadata.HEADERS
+                && term.getCast().equals(type(Term.Type.TEXT))
+                && isExactField(term.getArguments(0))) {
+            part.setType(term.getCast())
+                    .getTermBuilder()
+                    .setHeader(term.getArguments(0).getPath().getSteps(0).getExactName());
         } else {
             return Optional.empty();
         }
-        return Optional.of(part.setName(FieldsRead.by(ExpressionTrees.of(part.getTerm())).getFirst()).build());
+        return Optional.of(
+                part.setName(FieldsRead.by(ExpressionTrees.of(part.getTerm())).getFirst())
+                        .build());
     }
 
     private static boolean isExactField(Term term) {
-        return term.getPath().getStepsCount() == 1 && term.getPath().getSteps(0).hasExactName() && term.getArguments(0).hasInput();
+        return term.getPath().getStepsCount() == 1
+                && term.getPath().getSteps(0).hasExactName()
+                && term.getArguments(0).hasInput();
     }
 
     private Step stream(Source source, List<Term.Type> types) {
         Map<Integer, TimeRole> times = new HashMap<>();
         columnsWhere(source, column -> readsAlike(column, source.declaredTime()) && keepsTime(column.getType()))
                 .forEach(column -> times.put(column, TimeRole.eventTime(TIME_COLUMN)));
-        Set<Integer> place = columnsWhere(source, column -> column.getMetadata() == Metadata.PARTITION || column.getMetadata() == Metadata.OFFSET)
+        Set<Integer> place = columnsWhere(
+                        source,
+                        column -> column.getMetadata() == Metadata.PARTITION || column.getMetadata() == Metadata.OFFSET)
                 .collect(Collectors.toSet());
-        return messages(source, new Facts(types, times, place.size() == 2 ? List.of(place) : List.of(), false, Set.of(Facts.Origin.STREAM)));
+        return messages(
+                source,
+                new Facts(
+                        types,
+                        times,
+                        place.size() == 2 ? List.of(place) : List.of(),
+                        false,
+                        Set.of(Facts.Origin.STREAM)));
     }
 
     private Step table(Source source, List<Term.Type> types) {
-        List<Set<Integer>> keys = columnsWhere(source, column -> column.getTerm().getPart() == Term.Part.KEY && column.getType().equals(type(Term.Type.TEXT)))
+        List<Set<Integer>> keys = columnsWhere(
+                        source,
+                        column -> column.getTerm().getPart() == Term.Part.KEY
+                                && column.getType().equals(type(Term.Type.TEXT)))
                 .map(Set::of)
                 .toList();
         Facts facts = new Facts(types, Map.of(), List.of(), false, Set.of(Facts.Origin.TABLE));
         LatestNode.Builder latest = LatestNode.newBuilder().setKey(KEY_COLUMN).setTombstone(TOMBSTONE_COLUMN);
-        return draft.add(PlanNode.newBuilder().setLatest(latest), List.of(messages(source, facts).columns(types.size())), facts.withKeys(keys).withUpdating(true));
+        return draft.add(
+                PlanNode.newBuilder().setLatest(latest),
+                List.of(messages(source, facts).columns(types.size())),
+                facts.withKeys(keys).withUpdating(true));
     }
 
     private Step messages(Source source, Facts facts) {
-        return draft.add(PlanNode.newBuilder().setScan(ScanNode.newBuilder().setSource(source.number())), List.of(), facts);
+        return draft.add(
+                PlanNode.newBuilder().setScan(ScanNode.newBuilder().setSource(source.number())), List.of(), facts);
     }
 
     /** For a refusal: the columns that would do where an event time is wanted. */
     String eventTimes() {
         return sources.values().stream()
                 .filter(source -> !source.definition().getTable())
-                .map(source -> " The event time of " + source.definition().getStream() + " is " + source.declaredTime().getName() + ".")
+                .map(source -> " The event time of " + source.definition().getStream() + " is "
+                        + source.declaredTime().getName() + ".")
                 .collect(Collectors.joining());
     }
 
     private static Stream<Integer> columnsWhere(Source source, Predicate<SourceColumn> test) {
-        return IntStream.range(0, source.columns().size()).filter(column -> test.test(source.columns().get(column))).boxed();
+        return IntStream.range(0, source.columns().size())
+                .filter(column -> test.test(source.columns().get(column)))
+                .boxed();
     }
 
     private static boolean readsAlike(SourceColumn one, SourceColumn other) {
@@ -137,7 +177,11 @@ final class Sources {
     }
 
     private static SourceColumn metadata(String name, Metadata metadata, Term.Type type) {
-        return SourceColumn.newBuilder().setName(name).setMetadata(metadata).setType(type(type)).build();
+        return SourceColumn.newBuilder()
+                .setName(name)
+                .setMetadata(metadata)
+                .setType(type(type))
+                .build();
     }
 
     private static Term.Cast type(Term.Type type) {

@@ -1,7 +1,5 @@
 package io.cellbus.sql.physical;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.JOIN;
-
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.api.stored.Term;
 import java.util.List;
@@ -48,7 +46,9 @@ final class Step {
     }
 
     Optional<TimeRole> roleOf(Term term) {
-        return term.hasInput() ? Optional.ofNullable(facts.times().get(term.getInput().getIndex())) : Optional.empty();
+        return term.hasInput()
+                ? Optional.ofNullable(facts.times().get(term.getInput().getIndex()))
+                : Optional.empty();
     }
 
     /** The inputs whose columns come first in its rows. A union's are not side by side, so it has none. */
@@ -63,9 +63,12 @@ final class Step {
     boolean waitsForWatermark() {
         return switch (shape.getKindCase()) {
             case WINDOW, OVER -> true;
-            case AGGREGATE -> shape.getAggregate().hasWindowing() || shape.getAggregate().getClosing().hasWindowEnd();
+            case AGGREGATE ->
+                shape.getAggregate().hasWindowing()
+                        || shape.getAggregate().getClosing().hasWindowEnd();
             case JOIN -> shape.getJoin().hasInterval();
-            case TOP -> shape.getTop().hasEventTime() || shape.getTop().getClosing().hasWindowEnd();
+            case TOP ->
+                shape.getTop().hasEventTime() || shape.getTop().getClosing().hasWindowEnd();
             default -> false;
         };
     }

@@ -12,27 +12,38 @@ import java.util.stream.IntStream;
 /** Builds and takes apart the evaluator's trees. */
 final class Terms {
     static final Term FALSE = literal(Term.Type.BOOLEAN, "false");
-    static final Term NULL = Term.newBuilder().setLiteral(Term.Literal.getDefaultInstance()).build();
+    static final Term NULL =
+            Term.newBuilder().setLiteral(Term.Literal.getDefaultInstance()).build();
 
     private Terms() {}
 
     static Term input(int column, Term.Type type) {
-        return Term.newBuilder().setInput(Term.Input.newBuilder().setIndex(column).setType(type)).build();
+        return Term.newBuilder()
+                .setInput(Term.Input.newBuilder().setIndex(column).setType(type))
+                .build();
     }
 
     static Term literal(Term.Type type, String text) {
-        return Term.newBuilder().setLiteral(Term.Literal.newBuilder().setType(type).setText(text)).build();
+        return Term.newBuilder()
+                .setLiteral(Term.Literal.newBuilder().setType(type).setText(text))
+                .build();
     }
 
     static Term call(Function function, Term... arguments) {
-        return Term.newBuilder().setFunction(function).addAllArguments(List.of(arguments)).build();
+        return Term.newBuilder()
+                .setFunction(function)
+                .addAllArguments(List.of(arguments))
+                .build();
     }
 
     /** The term itself if it has that type. */
     static Term cast(Term value, Term.Type type) {
         return typeOf(value) == type
                 ? value
-                : Term.newBuilder().setCast(Term.Cast.newBuilder().setType(type)).addArguments(value).build();
+                : Term.newBuilder()
+                        .setCast(Term.Cast.newBuilder().setType(type))
+                        .addArguments(value)
+                        .build();
     }
 
     static Term.Type typeOf(Term term) {
@@ -45,7 +56,9 @@ final class Terms {
 
     static List<Term> conjuncts(Term condition) {
         if (condition.getFunction() == Function.AND) {
-            return condition.getArgumentsList().stream().flatMap(part -> conjuncts(part).stream()).toList();
+            return condition.getArgumentsList().stream()
+                    .flatMap(part -> conjuncts(part).stream())
+                    .toList();
         }
         return condition.equals(literal(Term.Type.BOOLEAN, "true")) ? List.of() : List.of(condition);
     }
@@ -61,9 +74,13 @@ final class Terms {
     }
 
     static Term renumber(Term term, IntUnaryOperator columns) {
-        return rewrite(term, part -> part.hasInput()
-                ? input(columns.applyAsInt(part.getInput().getIndex()), part.getInput().getType())
-                : part);
+        return rewrite(
+                term,
+                part -> part.hasInput()
+                        ? input(
+                                columns.applyAsInt(part.getInput().getIndex()),
+                                part.getInput().getType())
+                        : part);
     }
 
     /** The columns that it reads, each as often as it is read. */
@@ -77,7 +94,10 @@ final class Terms {
     static long size(Term term, IntToLongFunction columns) {
         return term.hasInput()
                 ? columns.applyAsLong(term.getInput().getIndex())
-                : 1 + term.getArgumentsList().stream().mapToLong(argument -> size(argument, columns)).sum();
+                : 1
+                        + term.getArgumentsList().stream()
+                                .mapToLong(argument -> size(argument, columns))
+                                .sum();
     }
 
     static int depth(Term term) {

@@ -31,8 +31,10 @@ record TimeRole(TimeRole.Kind kind, int clock, Windowing window) {
     static Map<Integer, TimeRole> ofWindow(int start, Windowing windowing) {
         Windowing window = windowing.toBuilder().clearTime().clearSessionKeys().build();
         return Map.of(
-                start, new TimeRole(Kind.WINDOW_START, start + 1, window),
-                start + 1, new TimeRole(Kind.WINDOW_END, start + 1, window));
+                start,
+                new TimeRole(Kind.WINDOW_START, start + 1, window),
+                start + 1,
+                new TimeRole(Kind.WINDOW_END, start + 1, window));
     }
 
     TimeRole withClock(int column) {

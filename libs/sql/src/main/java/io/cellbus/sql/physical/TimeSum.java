@@ -39,7 +39,9 @@ record TimeSum(Map<Integer, Integer> signs, long micros) {
             case ADD -> sum(term, 1, columns);
             case SUBTRACT -> sum(term, -1, columns);
             case NEGATE -> of(term.getArguments(0), columns).flatMap(value -> new TimeSum(Map.of(), 0).plus(value, -1));
-            case MULTIPLY -> product(term.getArguments(0), term.getArguments(1)).or(() -> product(term.getArguments(1), term.getArguments(0)));
+            case MULTIPLY ->
+                product(term.getArguments(0), term.getArguments(1))
+                        .or(() -> product(term.getArguments(1), term.getArguments(0)));
             default -> Optional.empty();
         };
     }
@@ -51,10 +53,13 @@ record TimeSum(Map<Integer, Integer> signs, long micros) {
     }
 
     private static Optional<TimeSum> product(Term length, Term factor) {
-        Long times = factor.getLiteral().getType() == Term.Type.INTEGER ? Longs.tryParse(factor.getLiteral().getText()) : null;
+        Long times = factor.getLiteral().getType() == Term.Type.INTEGER
+                ? Longs.tryParse(factor.getLiteral().getText())
+                : null;
         return times == null
                 ? Optional.empty()
-                : of(length, _ -> Optional.empty()).flatMap(value -> checked(Map.of(), LongMath.saturatedMultiply(value.micros, times)));
+                : of(length, _ -> Optional.empty())
+                        .flatMap(value -> checked(Map.of(), LongMath.saturatedMultiply(value.micros, times)));
     }
 
     private static Optional<TimeSum> constant(Term.Literal literal) {
@@ -82,7 +87,8 @@ record TimeSum(Map<Integer, Integer> signs, long micros) {
 
     /** The column with that sign, if it is the only one. */
     Optional<Integer> only(int sign) {
-        List<Integer> columns = List.copyOf(Maps.filterValues(signs, its -> its == sign).keySet());
+        List<Integer> columns =
+                List.copyOf(Maps.filterValues(signs, its -> its == sign).keySet());
         return columns.size() == 1 ? Optional.of(columns.getFirst()) : Optional.empty();
     }
 }

@@ -15,10 +15,14 @@ import java.util.Set;
 record TopSteps(Draft draft) {
     Relation sort(Relation input, List<SortKey> order, Ranks ranks) {
         if (!draft.bounded && !ranks.hasEnd()) {
-            throw Reason.INVALID_ARGUMENT.because((order.isEmpty() ? "OFFSET" : "ORDER BY")
-                    + " without LIMIT cannot run continuously, because a stream has no last row. Add a LIMIT, or run the query once.");
+            throw Reason.INVALID_ARGUMENT.because(
+                    (order.isEmpty() ? "OFFSET" : "ORDER BY")
+                            + " without LIMIT cannot run continuously, because a stream has no last row. Add a LIMIT, or run the query once.");
         }
-        Relation ranked = top(input, TopNode.newBuilder().setRanking(TopNode.Ranking.ROW_NUMBER).addAllOrder(order), ranks);
+        Relation ranked = top(
+                input,
+                TopNode.newBuilder().setRanking(TopNode.Ranking.ROW_NUMBER).addAllOrder(order),
+                ranks);
         return new Relation(ranked.step(), ranked.conditions(), ranked.values().subList(0, input.width()));
     }
 
@@ -51,7 +55,9 @@ record TopSteps(Draft draft) {
             Term time = leading.get().instant();
             input = input.plus(List.of(time));
             node.setEventTime(input.indexOf(time)).getOrderBuilder(0).setColumn(input.indexOf(time));
-            facts = input.facts().keepingClock(input.indexOf(input.step().column(leading.get().clock())));
+            facts = input.facts()
+                    .keepingClock(
+                            input.indexOf(input.step().column(leading.get().clock())));
         } else if (numbers && node.getOrderCount() == 0 && !input.updating()) {
             node.setArrival(true);
             facts = input.facts();
@@ -63,7 +69,10 @@ record TopSteps(Draft draft) {
         if (numbers) {
             keys.addFirst(ranks.last() - ranks.skip() == 1 ? partition : Sets.union(partition, Set.of(input.width())));
         }
-        return draft.add(PlanNode.newBuilder().setTop(node), List.of(input), facts.plus(List.of(Term.Type.INTEGER)).withKeys(keys))
+        return draft.add(
+                        PlanNode.newBuilder().setTop(node),
+                        List.of(input),
+                        facts.plus(List.of(Term.Type.INTEGER)).withKeys(keys))
                 .columnsAround(rows.width(), input.width());
     }
 
@@ -74,7 +83,8 @@ record TopSteps(Draft draft) {
         }
         Term first = input.value(order.getFirst().getColumn());
         // Text does not sort as the times that it spells.
-        return input.step().roleOf(first)
+        return input.step()
+                .roleOf(first)
                 .filter(TimeRole::tellsClock)
                 .filter(_ -> Terms.typeOf(first) == Term.Type.TIMESTAMP || Terms.typeOf(first) == Term.Type.INTEGER);
     }

@@ -20,7 +20,9 @@ record WindowSteps(Draft draft, Sources sources) {
         if (settled.updating()) {
             throw Refusal.at(place, Hints.updatingInput(name));
         }
-        Term written = settled.resolve(Terms.cast(Terms.input(windowing.getTime(), Terms.typeOf(settled.value(windowing.getTime()))), Term.Type.TIMESTAMP));
+        Term written = settled.resolve(Terms.cast(
+                Terms.input(windowing.getTime(), Terms.typeOf(settled.value(windowing.getTime()))),
+                Term.Type.TIMESTAMP));
         Term time = draft.bounded
                 ? written
                 : eventTime(settled.step(), written, windowing)
@@ -32,19 +34,24 @@ record WindowSteps(Draft draft, Sources sources) {
         if (windowing.getKind() != Windowing.Kind.SESSION) {
             times.putAll(facts.times());
         }
-        WindowNode.Builder node = WindowNode.newBuilder().setWindowing(windowing.toBuilder().setTime(input.indexOf(time)));
+        WindowNode.Builder node =
+                WindowNode.newBuilder().setWindowing(windowing.toBuilder().setTime(input.indexOf(time)));
         Facts windowed = facts.plus(List.of(Term.Type.TIMESTAMP, Term.Type.TIMESTAMP))
                 .withTimes(times)
                 .withKeys(windowing.getKind() == Windowing.Kind.HOP ? List.of() : facts.keys());
-        return draft.add(PlanNode.newBuilder().setWindow(node), List.of(input), windowed).columnsAround(rows.width(), input.width());
+        return draft.add(PlanNode.newBuilder().setWindow(node), List.of(input), windowed)
+                .columnsAround(rows.width(), input.width());
     }
 
     /** A time that the watermark governs, and that falls in the same windows as the written one. */
     private static Optional<Term> eventTime(Step step, Term written, Windowing outer) {
-        TimeSum sum = TimeSum.of(written, column -> Optional.of(TimeSum.column(column))).orElse(null);
+        TimeSum sum = TimeSum.of(written, column -> Optional.of(TimeSum.column(column)))
+                .orElse(null);
         TimeRole role = sum == null || sum.signs().size() != 1
                 ? null
-                : sum.only(1).flatMap(column -> step.roleOf(step.column(column))).orElse(null);
+                : sum.only(1)
+                        .flatMap(column -> step.roleOf(step.column(column)))
+                        .orElse(null);
         if (sum == null || role == null) {
             return Optional.empty();
         }
@@ -69,7 +76,9 @@ record WindowSteps(Draft draft, Sources sources) {
 
     private String whyNot(String name, Step step, Term written) {
         return step.roleOf(written).isPresent()
-                ? name + " can go by window_start only if each of those windows lies within one of its own. Use window_end."
-                : name + " needs an event time in its DESCRIPTOR, to know when a window is complete." + Hints.eventTimes(sources);
+                ? name
+                        + " can go by window_start only if each of those windows lies within one of its own. Use window_end."
+                : name + " needs an event time in its DESCRIPTOR, to know when a window is complete."
+                        + Hints.eventTimes(sources);
     }
 }

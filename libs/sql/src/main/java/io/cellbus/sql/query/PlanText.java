@@ -17,10 +17,18 @@ public final class PlanText {
         List<String> lines = new ArrayList<>();
         List<List<String>> columns = new ArrayList<>();
         for (PlanNode node : plan.getNodesList()) {
-            NodeText text = NodeText.of(plan, node, node.getInputsList().stream().map(columns::get).flatMap(List::stream).toList());
+            NodeText text = NodeText.of(
+                    plan,
+                    node,
+                    node.getInputsList().stream()
+                            .map(columns::get)
+                            .flatMap(List::stream)
+                            .toList());
             // A computed column is named by its expression, which must not grow from node to node.
             columns.add(text.columns().stream().map(Refusal::excerpt).toList());
-            String inputs = node.getInputsList().stream().map(input -> "#" + (input + 1)).collect(Collectors.joining(", "));
+            String inputs = node.getInputsList().stream()
+                    .map(input -> "#" + (input + 1))
+                    .collect(Collectors.joining(", "));
             lines.add("#" + columns.size() + (inputs.isEmpty() ? "" : " <- " + inputs) + ": " + text.action());
             if (!text.state().isEmpty()) {
                 lines.add("    keeps " + text.state());
@@ -39,6 +47,7 @@ public final class PlanText {
         }
         return plan.getKey().getColumnsCount() == 0
                 ? "updating, one row"
-                : "updating, keyed by " + String.join(", ", Lists.transform(plan.getKey().getColumnsList(), plan::getNames));
+                : "updating, keyed by "
+                        + String.join(", ", Lists.transform(plan.getKey().getColumnsList(), plan::getNames));
     }
 }

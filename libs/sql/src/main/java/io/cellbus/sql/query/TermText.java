@@ -31,7 +31,8 @@ record TermText(List<String> columns) {
             case INPUT -> columns.get(term.getInput().getIndex());
             case LITERAL -> literal(term.getLiteral());
             case PATH -> of(term.getArguments(0)) + FieldsRead.written(term.getPath());
-            case CAST -> "CAST(" + of(term.getArguments(0)) + " AS " + term.getCast().getType() + ")";
+            case CAST ->
+                "CAST(" + of(term.getArguments(0)) + " AS " + term.getCast().getType() + ")";
             default -> call(term);
         };
     }
@@ -39,8 +40,12 @@ record TermText(List<String> columns) {
     private String call(Term term) {
         String operator = INFIX.get(term.getFunction());
         return operator == null
-                ? term.getArgumentsList().stream().map(this::of).collect(Collectors.joining(", ", term.getFunction() + "(", ")"))
-                : term.getArgumentsList().stream().map(operand -> operand(term, operand)).collect(Collectors.joining(" " + operator + " "));
+                ? term.getArgumentsList().stream()
+                        .map(this::of)
+                        .collect(Collectors.joining(", ", term.getFunction() + "(", ")"))
+                : term.getArgumentsList().stream()
+                        .map(operand -> operand(term, operand))
+                        .collect(Collectors.joining(" " + operator + " "));
     }
 
     private String operand(Term call, Term operand) {
@@ -66,6 +71,8 @@ record TermText(List<String> columns) {
 
     /** Such as 1h30m or -0.5s. */
     static String length(long micros) {
-        return (micros < 0 ? "-" : "") + Ascii.toLowerCase(Duration.of(micros, ChronoUnit.MICROS).abs().toString().substring("PT".length()));
+        return (micros < 0 ? "-" : "")
+                + Ascii.toLowerCase(
+                        Duration.of(micros, ChronoUnit.MICROS).abs().toString().substring("PT".length()));
     }
 }

@@ -1,7 +1,5 @@
 package io.cellbus.sql.cases;
 
-import static org.apache.calcite.sql.parser.impl.SqlParserImplConstants.PLAN;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,7 +107,9 @@ public record CaseFile(String name, List<CaseFile.Input> streams, List<CaseFile.
             for (end = start; end < lines.size() && !lines.get(end).isBlank(); ) {
                 end++;
             }
-            List<String> block = lines.subList(start, end).stream().dropWhile(line -> line.startsWith("#")).toList();
+            List<String> block = lines.subList(start, end).stream()
+                    .dropWhile(line -> line.startsWith("#"))
+                    .toList();
             if (!block.isEmpty() && block.getFirst().startsWith("!stream")) {
                 streams.add(input(block));
             } else if (!block.isEmpty()) {
@@ -163,7 +163,8 @@ public record CaseFile(String name, List<CaseFile.Input> streams, List<CaseFile.
     }
 
     private static List<Case> cases(List<String> block, int line, String file) {
-        int sqlLines = (int) block.stream().takeWhile(text -> !text.endsWith(";")).count() + 1;
+        int sqlLines =
+                (int) block.stream().takeWhile(text -> !text.endsWith(";")).count() + 1;
         if (sqlLines >= block.size() || !block.getLast().startsWith("!")) {
             throw new IllegalArgumentException(file + ":" + line + " needs a statement with a ; and then an outcome.");
         }
@@ -174,7 +175,12 @@ public record CaseFile(String name, List<CaseFile.Input> streams, List<CaseFile.
             if (text.startsWith("!")) {
                 List<String> words = words(text.substring(1));
                 Outcome outcome = Outcome.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
-                cases.add(new Case(line, sql, outcome, Set.copyOf(words), outcome == Outcome.OK ? rows(expected) : List.copyOf(expected)));
+                cases.add(new Case(
+                        line,
+                        sql,
+                        outcome,
+                        Set.copyOf(words),
+                        outcome == Outcome.OK ? rows(expected) : List.copyOf(expected)));
                 expected.clear();
             } else {
                 expected.add(text);
@@ -184,11 +190,14 @@ public record CaseFile(String name, List<CaseFile.Input> streams, List<CaseFile.
     }
 
     private static List<String> rows(List<String> table) {
-        List<List<String>> cells = table.stream().map(row -> Stream.of(row.split("\\|", -1)).map(String::strip).toList()).toList();
+        List<List<String>> cells = table.stream()
+                .map(row -> Stream.of(row.split("\\|", -1)).map(String::strip).toList())
+                .toList();
         return cells.stream()
                 .skip(1)
                 .map(row -> IntStream.range(0, row.size())
-                        .mapToObj(i -> '"' + cells.getFirst().get(i) + "\":" + (JSON_CELL.matcher(row.get(i)).matches() ? row.get(i) : '"' + row.get(i) + '"'))
+                        .mapToObj(i -> '"' + cells.getFirst().get(i) + "\":"
+                                + (JSON_CELL.matcher(row.get(i)).matches() ? row.get(i) : '"' + row.get(i) + '"'))
                         .collect(Collectors.joining(",", "{", "}")))
                 .toList();
     }

@@ -30,7 +30,8 @@ class LogicSuiteTest {
 
     @Test
     void aWrongAnswerDoesNotPass() {
-        assertThat(outcome(new Workspace(List.of()), new LogicScript.Question("SELECT 1 + 1", List.of("3")))).startsWith("wrong");
+        assertThat(outcome(new Workspace(List.of()), new LogicScript.Question("SELECT 1 + 1", List.of("3"))))
+                .startsWith("wrong");
     }
 
     /** How many queries had each outcome. */
@@ -43,14 +44,16 @@ class LogicSuiteTest {
             random.ints(0, script.questions().size())
                     .distinct()
                     .limit(Math.min(QUERIES_A_FILE, script.questions().size()))
-                    .forEach(query -> outcomes.merge(outcome(workspace, script.questions().get(query)), 1, Integer::sum));
+                    .forEach(query ->
+                            outcomes.merge(outcome(workspace, script.questions().get(query)), 1, Integer::sum));
         }
         return outcomes;
     }
 
     private static String outcome(Workspace workspace, LogicScript.Question question) {
         try {
-            List<String> rows = workspace.runWhole(workspace.plan(question.sql(), true)).take();
+            List<String> rows =
+                    workspace.runWhole(workspace.plan(question.sql(), true)).take();
             if (question.isAnsweredBy(Lists.transform(rows, LogicSuiteTest::integers))) {
                 return "passed";
             }
@@ -62,8 +65,11 @@ class LogicSuiteTest {
 
     /** The files give every value as an integer, cut toward zero. */
     private static List<String> integers(String row) {
-        return Splitter.on(',').splitToStream(row.replaceAll("\"(?:[^\"\\\\]|\\\\.)*+\":|[{}]", ""))
-                .map(value -> value.equals("null") ? "NULL" : new BigDecimal(value).toBigInteger().toString())
+        return Splitter.on(',')
+                .splitToStream(row.replaceAll("\"(?:[^\"\\\\]|\\\\.)*+\":|[{}]", ""))
+                .map(value -> value.equals("null")
+                        ? "NULL"
+                        : new BigDecimal(value).toBigInteger().toString())
                 .toList();
     }
 }

@@ -24,20 +24,24 @@ class QueryCasesTest {
     Stream<DynamicTest> cases() throws IOException {
         return CaseFile.readAll(CASES).stream().flatMap(file -> {
             Workspace workspace = new Workspace(file.streams());
-            return file.cases().stream().map(given -> DynamicTest.dynamicTest(file.name() + ":" + given.line(), () -> {
-                if (given.bounded()) {
-                    check(workspace, given, true, file.name());
-                }
-                if (given.continuous()) {
-                    check(workspace, given, false, file.name());
-                }
-            }));
+            return file.cases().stream()
+                    .map(given -> DynamicTest.dynamicTest(file.name() + ":" + given.line(), () -> {
+                        if (given.bounded()) {
+                            check(workspace, given, true, file.name());
+                        }
+                        if (given.continuous()) {
+                            check(workspace, given, false, file.name());
+                        }
+                    }));
         });
     }
 
     @Test
     void everyExampleInTheManualIsACase() throws IOException {
-        List<String> statements = CaseFile.readAll(CASES).stream().flatMap(file -> file.cases().stream()).map(CaseFile.Case::sql).toList();
+        List<String> statements = CaseFile.readAll(CASES).stream()
+                .flatMap(file -> file.cases().stream())
+                .map(CaseFile.Case::sql)
+                .toList();
         List<String> examples = Pattern.compile("(?s)```sql\n(.*?)\n```")
                 .matcher(Files.readString(Path.of("../../docs/sql.md")))
                 .results()
@@ -60,12 +64,20 @@ class QueryCasesTest {
         if (given.outcome() == CaseFile.Outcome.PLAN) {
             assertThat(text).as(place).containsSubsequence(given.expected());
         } else if (!bounded) {
-            assertThat(Workspace.compacted(plan, workspace.runWhole(plan))).as("%s%n%s", place, text).containsExactlyInAnyOrderElementsOf(given.expected());
-            assertThat(Workspace.compacted(plan, workspace.runInterrupted(plan))).as("%s, interrupted%n%s", place, text).containsExactlyInAnyOrderElementsOf(given.expected());
+            assertThat(Workspace.compacted(plan, workspace.runWhole(plan)))
+                    .as("%s%n%s", place, text)
+                    .containsExactlyInAnyOrderElementsOf(given.expected());
+            assertThat(Workspace.compacted(plan, workspace.runInterrupted(plan)))
+                    .as("%s, interrupted%n%s", place, text)
+                    .containsExactlyInAnyOrderElementsOf(given.expected());
         } else if (given.ordered()) {
-            assertThat(workspace.runWhole(plan).take()).as("%s%n%s", place, text).isEqualTo(given.expected());
+            assertThat(workspace.runWhole(plan).take())
+                    .as("%s%n%s", place, text)
+                    .isEqualTo(given.expected());
         } else {
-            assertThat(workspace.runWhole(plan).take()).as("%s%n%s", place, text).containsExactlyInAnyOrderElementsOf(given.expected());
+            assertThat(workspace.runWhole(plan).take())
+                    .as("%s%n%s", place, text)
+                    .containsExactlyInAnyOrderElementsOf(given.expected());
         }
     }
 }

@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 /** What a continuous query does as time passes, which a case file cannot say. */
 class ScenariosTest {
     private static final long SECOND = 1_000_000;
-    private static final String COUNTS = "SELECT COUNT(*) AS n FROM TABLE(TUMBLE(TABLE hits, DESCRIPTOR(ts), INTERVAL '10' SECOND)) GROUP BY window_start";
+    private static final String COUNTS =
+            "SELECT COUNT(*) AS n FROM TABLE(TUMBLE(TABLE hits, DESCRIPTOR(ts), INTERVAL '10' SECOND)) GROUP BY window_start";
 
     private final Workspace workspace = Workspace.of("""
             !stream hits (id BIGINT, ts TIMESTAMP) eventTime=ts lateness=1s
@@ -30,7 +31,9 @@ class ScenariosTest {
     }
 
     private static String[] at(int... seconds) {
-        return IntStream.of(seconds).mapToObj(second -> "{\"id\": 1, \"ts\": " + second * 1000L + "}").toArray(String[]::new);
+        return IntStream.of(seconds)
+                .mapToObj(second -> "{\"id\": 1, \"ts\": " + second * 1000L + "}")
+                .toArray(String[]::new);
     }
 
     private static List<Message> messagesAt(int... seconds) {
@@ -63,22 +66,28 @@ class ScenariosTest {
         Driver query = start(COUNTS).send("hits", 0, 10_000, messagesAt(86_400, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9));
 
         assertThat(query.idle(60 * SECOND).take()).containsExactly("{\"n\":10}");
-        assertThat(query.rejections()).extracting(Rejection::kind, Rejection::offset).containsExactly(tuple(Rejection.Kind.AHEAD, 0L));
+        assertThat(query.rejections())
+                .extracting(Rejection::kind, Rejection::offset)
+                .containsExactly(tuple(Rejection.Kind.AHEAD, 0L));
     }
 
     @Test
     void aRowThatWouldJoinAClosedSessionIsLate() {
-        Driver query = start("SELECT COUNT(*) AS n FROM TABLE(SESSION(TABLE hits, DESCRIPTOR(ts), INTERVAL '5' SECOND)) GROUP BY window_end")
+        Driver query = start(
+                        "SELECT COUNT(*) AS n FROM TABLE(SESSION(TABLE hits, DESCRIPTOR(ts), INTERVAL '5' SECOND)) GROUP BY window_end")
                 .send("hits", at(1, 2, 20, 3, 21, 40));
 
         assertThat(query.take()).containsExactly("{\"n\":2}", "{\"n\":2}");
-        assertThat(query.rejections()).extracting(Rejection::kind, Rejection::offset).containsExactly(tuple(Rejection.Kind.LATE, 3L));
+        assertThat(query.rejections())
+                .extracting(Rejection::kind, Rejection::offset)
+                .containsExactly(tuple(Rejection.Kind.LATE, 3L));
         assertThat(query.flow().counters().late()).isOne();
     }
 
     @Test
     void aLeftIntervalJoinWaitsForItsMatch() {
-        Driver query = start("SELECT b.id FROM hits h LEFT JOIN buys b ON h.id = b.id AND b.ts BETWEEN h.ts AND h.ts + INTERVAL '5' SECOND")
+        Driver query = start(
+                        "SELECT b.id FROM hits h LEFT JOIN buys b ON h.id = b.id AND b.ts BETWEEN h.ts AND h.ts + INTERVAL '5' SECOND")
                 .send("hits", at(10));
         assertThat(query.take()).isEmpty();
 
@@ -110,14 +119,19 @@ class ScenariosTest {
 
     @Test
     void aQueryThatReadsTooManyFieldsIsRefusedBeforeItRuns() {
-        String fields = IntStream.rangeClosed(0, ExpressionLimits.FIELDS).mapToObj(field -> "payload.f" + field).collect(Collectors.joining(", "));
+        String fields = IntStream.rangeClosed(0, ExpressionLimits.FIELDS)
+                .mapToObj(field -> "payload.f" + field)
+                .collect(Collectors.joining(", "));
 
-        assertThatThrownBy(() -> workspace.plan("SELECT " + fields + " FROM hits", false)).hasMessageContaining("more than 256 fields of hits");
+        assertThatThrownBy(() -> workspace.plan("SELECT " + fields + " FROM hits", false))
+                .hasMessageContaining("more than 256 fields of hits");
     }
 
     @Test
     void aQueryThatWaitsForNoTimeSetsNothingAside() {
-        Driver query = start("SELECT COUNT(*) AS n FROM hits").send("hits", 0, 10_000, messagesAt(86_400, 100, 1)).send("hits", "{}");
+        Driver query = start("SELECT COUNT(*) AS n FROM hits")
+                .send("hits", 0, 10_000, messagesAt(86_400, 100, 1))
+                .send("hits", "{}");
 
         assertThat(query.rows()).containsExactly("{\"n\":4}");
     }

@@ -19,7 +19,8 @@ import java.util.concurrent.TimeUnit;
 /** Streams in memory, and the ways to run a query over their messages. */
 final class Workspace {
     /** No event time in a case is ahead of it. */
-    private static final long PUBLISH_MILLIS = Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
+    private static final long PUBLISH_MILLIS =
+            Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
 
     private static final long LONG_AFTER = TimeUnit.MILLISECONDS.toMicros(2 * PUBLISH_MILLIS);
 
@@ -29,7 +30,9 @@ final class Workspace {
     private final Map<String, StreamSource> definitions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     Workspace(List<CaseFile.Input> streams) {
-        this.streams = streams.stream().sorted(Comparator.comparing(stream -> !stream.isTable())).toList();
+        this.streams = streams.stream()
+                .sorted(Comparator.comparing(stream -> !stream.isTable()))
+                .toList();
         streams.forEach(stream -> definitions.put(stream.name(), definition(stream)));
     }
 
@@ -42,7 +45,8 @@ final class Workspace {
                 .setStream(stream.name())
                 .setTopic(stream.name())
                 .setTable(stream.isTable())
-                .setLateness(TimeUnit.MICROSECONDS.convert(Duration.parse("PT" + stream.options().getOrDefault("lateness", "5s"))))
+                .setLateness(TimeUnit.MICROSECONDS.convert(
+                        Duration.parse("PT" + stream.options().getOrDefault("lateness", "5s"))))
                 .setMaxAhead(TimeUnit.MINUTES.toMicros(15));
         for (CaseFile.Column column : stream.columns()) {
             if (column.name().equals(stream.options().get("eventTime"))) {
@@ -70,9 +74,11 @@ final class Workspace {
         streams.stream().filter(CaseFile.Input::isTable).forEach(table -> send(driver, table, table.messages()));
         List<CaseFile.Input> read = streams.stream()
                 .filter(stream -> !stream.isTable())
-                .filter(stream -> plan.getSourcesList().stream().anyMatch(source -> source.getStream().equals(stream.name())))
+                .filter(stream -> plan.getSourcesList().stream()
+                        .anyMatch(source -> source.getStream().equals(stream.name())))
                 .toList();
-        int longest = read.stream().mapToInt(stream -> stream.messages().size()).max().orElse(0);
+        int longest =
+                read.stream().mapToInt(stream -> stream.messages().size()).max().orElse(0);
         for (int turn = 0; turn < longest; turn++) {
             for (CaseFile.Input stream : read) {
                 if (turn < stream.messages().size()) {
@@ -102,7 +108,11 @@ final class Workspace {
     }
 
     private static void send(Driver driver, CaseFile.Input stream, List<CaseFile.Sent> messages) {
-        driver.send(stream.name(), 0, PUBLISH_MILLIS, messages.stream().map(Workspace::message).toList());
+        driver.send(
+                stream.name(),
+                0,
+                PUBLISH_MILLIS,
+                messages.stream().map(Workspace::message).toList());
     }
 
     private static Message message(CaseFile.Sent sent) {
@@ -111,7 +121,8 @@ final class Workspace {
             return Message.tombstone(Objects.requireNonNull(key));
         }
         String subject = sent.fields().get("subject");
-        Message message = (sent.payload().startsWith("{") ? Message.json(sent.payload()) : Message.text(sent.payload())).withHeaders(sent.headers());
+        Message message = (sent.payload().startsWith("{") ? Message.json(sent.payload()) : Message.text(sent.payload()))
+                .withHeaders(sent.headers());
         Message keyed = key == null ? message : message.withKey(key);
         return subject == null ? keyed : keyed.withSubject(subject);
     }
