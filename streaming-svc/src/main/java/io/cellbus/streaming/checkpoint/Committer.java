@@ -6,10 +6,12 @@ import io.cellbus.api.Limits;
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Checkpoint;
 import io.cellbus.api.stored.Progress;
+import io.cellbus.api.v1.BatchAppend;
 import io.cellbus.platform.Failures;
 import io.cellbus.platform.Futures;
 import io.cellbus.platform.lease.LeaseKey;
 import io.cellbus.platform.relay.Outbox;
+import io.cellbus.platform.relay.Outlet;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +19,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +64,7 @@ public final class Committer implements AutoCloseable {
         this.pendingBytes = Parcels.bytesOf(pending);
         this.outbox = new Outbox(
                 owner.key(),
-                new Outbox.Means(means.outlet(), means.capacity(), means.nanos(), this::wake),
+                new Outbox.Means(new AfterCommit(), means.capacity(), means.nanos(), this::wake),
                 head.getOutbox(),
                 pending);
     }
@@ -123,14 +126,13 @@ public final class Committer implements AutoCloseable {
         return writing == null ? outbox.nanosUntilDue() : Long.MAX_VALUE;
     }
 
-    /** Sends what has been committed, and books the answers. */
+    /** Books the answers that have come, and starts the rounds that are due. */
     public void advance() {
         answered = false;
         if (writing != null && writing.isComplete()) {
             Futures.await(writing);
             writing = null;
             durable = head;
-            inTurn(outbox::send);
         }
         if (writing == null) {
             outbox.collect();
@@ -206,6 +208,23 @@ public final class Committer implements AutoCloseable {
             writing = store.commit(new CheckpointStore.Commit(durable, head, pieces, version));
         }
         writing.onComplete(written -> wake());
+        inTurn(outbox::send);
+    }
+
+    /** Lets rounds be packed while their commit is under way. No append leaves before that has succeeded. */
+    private final class AfterCommit implements Outlet {
+        @Override
+        public Future<?> append(BatchAppend.Builder append) {
+            return Objects.requireNonNull(writing)
+                    .transform(written -> written.succeeded()
+                            ? means.outlet().append(append).mapEmpty()
+                            : Future.failedFuture(Reason.UNAVAILABLE.because("The step was not committed.")));
+        }
+
+        @Override
+        public Future<?> restore(String topic) {
+            return means.outlet().restore(topic);
+        }
     }
 
     private void inTurn(Runnable work) {

@@ -10,8 +10,8 @@ import java.util.function.LongSupplier;
 
 /**
  * Sends output that cannot be derived again, and so is committed before it is sent: each message once and in order,
- * through crashes. It holds one step's output at a time. The caller records what {@link #plan} gives, and only then
- * calls {@link #send}. For one thread at a time.
+ * through crashes. It holds one step's output at a time. The caller records what {@link #plan} gives, before any append
+ * of {@link #send} leaves. For one thread at a time.
  */
 public final class Outbox {
     /** Messages for one topic, whatever their partitions. */
