@@ -107,7 +107,7 @@ public final class Queries {
                         .build());
     }
 
-    /** @param starts one for each of the plan's sources, or none to read all */
+    /** It takes a start for each of the plan's sources, or none to read all. */
     public TransientRun open(String workspace, Plan plan, List<SourceStart> starts, long maxStateBytes, Output output) {
         return new TransientRun(
                 new TransientRun.Request(workspace, plan, starts, maxStateBytes),

@@ -1,6 +1,5 @@
 package io.cellbus.streaming.runner;
 
-import com.google.common.collect.Iterators;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.util.Timestamps;
 import io.cellbus.api.stored.Checkpoint;
@@ -113,7 +112,8 @@ final class QueryStatuses {
                 if (i < position.getPartitionsCount()) {
                     input.setOffset(position.getPartitions(i).getOffset())
                             .setIdle(position.getPartitions(i).getIdle());
-                    timeOf(Iterators.getNext(watermarks, Long.MIN_VALUE)).ifPresent(input::setWatermark);
+                    timeOf(watermarks.hasNext() ? watermarks.next() : Long.MIN_VALUE)
+                            .ifPresent(input::setWatermark);
                 } else {
                     input.setOffset(reach.getStarts(i));
                 }

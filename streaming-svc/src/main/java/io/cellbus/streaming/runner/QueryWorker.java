@@ -66,7 +66,7 @@ final class QueryWorker {
                     throw e;
                 }
             } catch (RuntimeException | StackOverflowError e) {
-                note(query, Failures.explain(e).getMessage(), true);
+                note(query, Failures.explain(e).problem().getDetail(), true);
             }
         }
     }

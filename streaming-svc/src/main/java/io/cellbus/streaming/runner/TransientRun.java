@@ -1,6 +1,5 @@
 package io.cellbus.streaming.runner;
 
-import com.google.common.collect.Iterables;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Reason;
 import io.cellbus.api.stored.Plan;
@@ -48,7 +47,9 @@ public final class TransientRun implements AutoCloseable {
         }
         List<Source> sources = new ArrayList<>();
         for (StreamSource stream : plan.getSourcesList()) {
-            SourceStart start = Iterables.get(request.starts(), sources.size(), SourceStart.getDefaultInstance());
+            SourceStart start = request.starts().isEmpty()
+                    ? SourceStart.getDefaultInstance()
+                    : request.starts().get(sources.size());
             sources.add(FlowProcessor.sourceOf(stream, FlowProcessor.positionOf(stream.getTopic(), start), false));
         }
         this.reading = new Reading(
