@@ -273,7 +273,7 @@ class TopsTest {
             Object one = first.get(key.getColumn());
             Object other = second.get(key.getColumn());
             int sign = one == null || other == null
-                    ? Boolean.compare(one == null, other == null) * (key.getNullsFirst() ? -1 : 1)
+                    ? Boolean.compare((one == null) != key.getNullsFirst(), (other == null) != key.getNullsFirst())
                     : key.getDescending() ? compareValues(other, one) : compareValues(one, other);
             if (sign != 0) {
                 return sign;
