@@ -132,7 +132,7 @@ public final class Dataflow {
             moved = false;
             for (Inlet inlet : inlets) {
                 long target = isQuiet(inlet)
-                        ? Math.min(graph.pendingOn(inlet.scan).all(), now - inlet.source.getLateness())
+                        ? Math.min(pendingOn(inlet).all(), now - inlet.source.getLateness())
                         : Operator.NO_TIME;
                 if (target > inlet.watermarks.ofStream()) {
                     inlet.watermarks.advanceStream(target);
@@ -148,11 +148,16 @@ public final class Dataflow {
         long first = Long.MAX_VALUE;
         for (Inlet inlet : inlets) {
             if (isQuiet(inlet)) {
-                long due = graph.pendingOn(inlet.scan).next();
+                long due = pendingOn(inlet).next();
                 first = Math.min(first, LongMath.saturatedAdd(due, inlet.source.getLateness()));
             }
         }
         return first;
+    }
+
+    private Graph.Pending pendingOn(Inlet inlet) {
+        return graph.pendingOn(
+                inlet.scan, scan -> isQuiet(inlets.get(scan.plan.getScan().getSource())));
     }
 
     private static boolean isQuiet(Inlet inlet) {

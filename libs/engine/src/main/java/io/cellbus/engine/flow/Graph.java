@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A plan's operators and its sink, wired together. For one thread. */
 final class Graph {
@@ -69,7 +70,9 @@ final class Graph {
         sink.flush();
     }
 
-    Pending pendingOn(Node scan) {
+    /** No stream is asked to go further than those that are not quiet, since that would only make its next rows late. */
+    Pending pendingOn(Node scan, Predicate<Node> quiet) {
+        long[] ceilings = ceilings(quiet);
         long next = Operator.END_OF_TIME;
         long all = Operator.NO_TIME;
         long[] lags = new long[nodes.size()];
@@ -80,7 +83,7 @@ final class Graph {
             if (lag == UNREACHED) {
                 continue;
             }
-            long until = node.operator.pendingUntil();
+            long until = Math.min(node.operator.pendingUntil(), ceilings[node.index]);
             if (until != Operator.NO_TIME) {
                 all = Math.max(all, LongMath.saturatedAdd(until, lag));
                 // What this watermark has passed waits for another stream.
@@ -95,6 +98,22 @@ final class Graph {
             }
         }
         return new Pending(next, all);
+    }
+
+    /** The watermark that each node would be given if the quiet streams had ended. */
+    private long[] ceilings(Predicate<Node> quiet) {
+        long[] ceilings = new long[nodes.size()];
+        for (Node node : nodes) {
+            long ceiling = node.plan.hasScan() && !quiet.test(node) ? node.watermark : Operator.END_OF_TIME;
+            for (int input = 0; input < node.inputs.size(); input++) {
+                Node from = node.inputs.get(input);
+                if (node.operator.waitsFor(input) && ceilings[from.index] != Operator.END_OF_TIME) {
+                    ceiling = Math.min(ceiling, LongMath.saturatedSubtract(ceilings[from.index], from.operator.lag()));
+                }
+            }
+            ceilings[node.index] = ceiling;
+        }
+        return ceilings;
     }
 
     /** No more input can change the result. */
