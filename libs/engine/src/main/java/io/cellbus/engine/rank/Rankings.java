@@ -3,6 +3,7 @@ package io.cellbus.engine.rank;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import io.cellbus.api.stored.PlanNode;
+import io.cellbus.api.stored.Term;
 import io.cellbus.api.stored.TopNode;
 import io.cellbus.api.stored.TopNode.Ranking;
 import io.cellbus.engine.core.Budget;
@@ -36,6 +37,9 @@ final class Rankings implements HeldRows.Owner {
     private final int[] partition;
     private final int windowEnd;
     private final int width;
+    /** Of rows that tie on a descending time, the one that came last is the latest. */
+    private final boolean newestFirst;
+
     private final RowOrder order;
     private final HeldRows rows;
     private final Budget budget;
@@ -55,6 +59,10 @@ final class Rankings implements HeldRows.Owner {
                 top.getPartitionList().stream().mapToInt(Integer::intValue).toArray();
         this.windowEnd = top.getClosing().hasWindowEnd() ? top.getClosing().getWindowEnd() : -1;
         this.width = input.getTypesCount();
+        this.newestFirst = !sharesRanks()
+                && top.getOrderCount() == 1
+                && top.getOrder(0).getDescending()
+                && input.getTypes(top.getOrder(0).getColumn()) == Term.Type.TIMESTAMP;
         this.order = new RowOrder(top.getOrderList(), input.getTypesList());
         this.rows = new HeldRows(width, input.getUpdating(), wiring);
         this.budget = wiring.budget();
@@ -71,7 +79,7 @@ final class Rankings implements HeldRows.Owner {
         HeldRow worst = tree.last();
         if (worst != null && tree.weight() >= lastKept && sortKey >= worst.sortKey()) {
             int sign = sortKey > worst.sortKey() ? 1 : order.compare(columns, row, worst.bytes());
-            if (sign > 0 || (sign == 0 && !sharesRanks())) {
+            if (sign > 0 || (sign == 0 && !sharesRanks() && !newestFirst)) {
                 return null;
             }
         }
@@ -102,7 +110,8 @@ final class Rankings implements HeldRows.Owner {
     }
 
     private void insert(HeldRow held, RowTree tree, long sortKey, Column[] columns, int row) {
-        HeldRow before = tree.floor(sortKey, other -> order.compare(columns, row, other.bytes()) >= 0);
+        int follows = newestFirst ? 1 : 0;
+        HeldRow before = tree.floor(sortKey, other -> order.compare(columns, row, other.bytes()) >= follows);
         tree.insert(held, sortKey, before);
         int weight = 1;
         if (sharesRanks()

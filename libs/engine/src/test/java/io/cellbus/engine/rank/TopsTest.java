@@ -245,10 +245,15 @@ class TopsTest {
 
     private List<List<@Nullable Object>> ranked(TopNode top) {
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        var partitions = held.stream()
-                .sorted((first, second) -> compare(top, first, second))
-                .collect(Collectors.groupingBy(
-                        row -> top.getPartitionList().stream().map(row::get).toList()));
+        boolean newestFirst = top.getRanking() == Ranking.ROW_NUMBER
+                && top.getOrderCount() == 1
+                && top.getOrder(0).getColumn() == TIME
+                && top.getOrder(0).getDescending();
+        var partitions = (newestFirst ? held.reversed() : held)
+                .stream()
+                        .sorted((first, second) -> compare(top, first, second))
+                        .collect(Collectors.groupingBy(row ->
+                                top.getPartitionList().stream().map(row::get).toList()));
         for (List<List<@Nullable Object>> partition : partitions.values()) {
             long rank = 0;
             for (int i = 0; i < partition.size(); i++) {
