@@ -40,6 +40,7 @@ class DecodingTest {
             TEXT      | 0 | 0 | true                        | "true"
             TEXT      | 2 | 0 | "\\u00e9\\n"                | "é\\n"
             TIMESTAMP | 0 | 0 | 1500                        | "1970-01-01T00:00:01.500Z"
+            TIMESTAMP | 0 | 0 | "1709202030500"             | "2024-02-29T10:20:30.500Z"
             TIMESTAMP | 0 | 0 | "2024-02-29 01:00:00+02:00" | "2024-02-28T23:00:00Z"
             DATE      | 0 | 0 | "2024-02-29"                | "2024-02-29"
             JSON      | 0 | 0 | { "a b" : [1, "\\" ]"] }    | {"a b":[1,"\\" ]"]}
@@ -66,6 +67,7 @@ class DecodingTest {
             TEXT      | 2 | 0 | "abc"               | the text "abc"
             TIMESTAMP | 0 | 0 | "2023-02-29"        | the text "2023-02-29"
             TIMESTAMP | 0 | 0 | 1700000000000000    | the number 1700000000000000
+            TIMESTAMP | 0 | 0 | "20240229"          | the text "20240229"
             TIMESTAMP | 0 | 0 | {}                  | an object
             """)
     void valuesThatDoNot(Term.Type type, int precision, int scale, String value, String found) {

@@ -60,11 +60,11 @@ public final class Times {
 
     /**
      * Reads an ISO 8601 date, and then perhaps a time after a T or a space, and an offset. Drops what is finer than a
-     * microsecond.
+     * microsecond. It also reads epoch milliseconds, which many producers quote.
      */
     public static long parse(byte[] array, int start, int end) {
         if (end - start < DATE_BYTES || array[start + 4] != '-' || array[start + 7] != '-') {
-            return INVALID;
+            return parseMillis(array, start, end);
         }
         int century = twoDigits(array, start, end, 99);
         int years = twoDigits(array, start + 2, end, 99);
@@ -79,6 +79,21 @@ public final class Times {
         }
         long midnight = of(LocalDate.of(year, month, day));
         return end - start == DATE_BYTES ? midnight : parseTime(array, start, end, midnight);
+    }
+
+    /** With 12 or 13 digits, from 1973 to 2286, they cannot be seconds, a year or a date without hyphens. */
+    private static long parseMillis(byte[] array, int start, int end) {
+        if (end - start != 12 && end - start != 13) {
+            return INVALID;
+        }
+        long millis = 0;
+        for (int at = start; at < end; at++) {
+            if (!Numerals.isDigit(array[at])) {
+                return INVALID;
+            }
+            millis = 10 * millis + array[at] - '0';
+        }
+        return millis * MILLISECOND;
     }
 
     private static long parseTime(byte[] array, int start, int end, long midnight) {
