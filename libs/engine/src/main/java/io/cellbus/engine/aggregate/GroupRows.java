@@ -2,7 +2,6 @@ package io.cellbus.engine.aggregate;
 
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.engine.core.Emitter;
-import io.cellbus.engine.core.LazyEmitter;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
 import io.cellbus.engine.state.RowCodec;
@@ -10,14 +9,14 @@ import io.cellbus.engine.window.Windows;
 
 /** Writes the rows of an aggregate's groups that have closed. */
 final class GroupRows {
-    private final LazyEmitter output;
+    private final Emitter emitter;
     private final PendingArrays arrays;
     private final int keyCount;
     private final boolean withWindow;
 
     GroupRows(PlanNode node, Wiring wiring) {
-        this.output = new LazyEmitter(node.getTypesCount(), wiring);
-        this.arrays = new PendingArrays(node);
+        this.emitter = new Emitter(node.getTypesCount(), wiring);
+        this.arrays = new PendingArrays(node, node.getAggregate().getCallsList());
         this.keyCount = node.getAggregate().getKeysCount();
         this.withWindow = node.getAggregate().hasWindowing();
     }
@@ -25,11 +24,10 @@ final class GroupRows {
     /** Gives the groups of one window a column at a time. */
     void give(GroupKeys keys, Groups groups, long start, long end) {
         for (int done = 0; done < groups.size(); ) {
-            Emitter emitter = output.get();
-            int first = addRow(emitter, start, end);
+            int first = addRow(start, end);
             int count = arrays.any() ? 1 : Math.min(groups.size() - done, RowBatch.CAPACITY - first);
             for (int i = 1; i < count; i++) {
-                addRow(emitter, start, end);
+                addRow(start, end);
             }
             for (int i = 0; i < count; i++) {
                 keys.toRow(groups.keys().get(done + i), emitter.columns(), first + i);
@@ -41,14 +39,13 @@ final class GroupRows {
     }
 
     void give(byte[] key, Cells cells, int cell, long start, long end) {
-        Emitter emitter = output.get();
-        int row = addRow(emitter, start, end);
+        int row = addRow(start, end);
         RowCodec.read(key, emitter.columns(), 0, row);
         cells.give(cell, emitter.columns(), firstResult(), row);
         arrays.note(emitter, row);
     }
 
-    private int addRow(Emitter emitter, long start, long end) {
+    private int addRow(long start, long end) {
         int row = emitter.add(RowBatch.causeAt(end), false);
         if (withWindow) {
             Windows.setBounds(emitter.columns(), keyCount, row, start, end);
@@ -61,6 +58,6 @@ final class GroupRows {
     }
 
     void flush() {
-        output.flush();
+        emitter.flush();
     }
 }

@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** ARRAY_AGG builds each result anew, outside the budget. This keeps a batch of output from holding many large ones. */
-final class PendingArrays {
+public final class PendingArrays {
     private final int[] columns;
     private long bytes;
 
-    PendingArrays(PlanNode node) {
-        List<AggregateCall> calls = node.getAggregate().getCallsList();
+    /** The calls give the node's last columns. */
+    public PendingArrays(PlanNode node, List<AggregateCall> calls) {
         this.columns = IntStream.range(0, calls.size())
                 .filter(call -> calls.get(call).getFunction() == AggregateCall.Function.ARRAY_AGG)
                 .map(call -> node.getTypesCount() - calls.size() + call)
@@ -26,7 +26,7 @@ final class PendingArrays {
     }
 
     /** Counts a finished row's arrays, and flushes once they are many. */
-    void note(Emitter emitter, int row) {
+    public void note(Emitter emitter, int row) {
         for (int index : columns) {
             Column column = emitter.columns()[index];
             bytes += column.isNull(row) ? 0 : column.end(row) - column.start(row);

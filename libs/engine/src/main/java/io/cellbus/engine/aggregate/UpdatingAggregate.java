@@ -5,7 +5,6 @@ import com.google.protobuf.CodedOutputStream;
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.engine.core.Budget;
 import io.cellbus.engine.core.Emitter;
-import io.cellbus.engine.core.LazyEmitter;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
@@ -30,7 +29,7 @@ final class UpdatingAggregate implements Operator {
     private final Budget budget;
     private final Cells cells;
     private final StateMap<Group> groups;
-    private final LazyEmitter output;
+    private final Emitter emitter;
     private final PendingArrays arrays;
     private final RowCodec key = new RowCodec();
     private final RowCodec before = new RowCodec();
@@ -52,8 +51,8 @@ final class UpdatingAggregate implements Operator {
         this.budget = wiring.budget();
         this.cells = new Cells(node.getAggregate().getCallsList(), wiring);
         this.groups = new StateMap<>(wiring, new GroupCodec());
-        this.output = new LazyEmitter(node.getTypesCount(), wiring);
-        this.arrays = new PendingArrays(node);
+        this.emitter = new Emitter(node.getTypesCount(), wiring);
+        this.arrays = new PendingArrays(node, node.getAggregate().getCallsList());
         this.results = Emitter.newColumns(node.getAggregate().getCallsCount(), 2);
     }
 
@@ -67,7 +66,7 @@ final class UpdatingAggregate implements Operator {
             group.rows = 1;
             cells.give(group.cell, results, 0, AFTER);
             give(slot, AFTER, RowBatch.causeAt(NO_TIME));
-            output.flush();
+            emitter.flush();
         }
     }
 
@@ -81,7 +80,7 @@ final class UpdatingAggregate implements Operator {
                 change(groups.change(key), batch, row);
             }
         }
-        output.flush();
+        emitter.flush();
     }
 
     private void change(int slot, RowBatch batch, int row) {
@@ -124,7 +123,6 @@ final class UpdatingAggregate implements Operator {
     }
 
     private void give(int slot, int which, long cause) {
-        Emitter emitter = output.get();
         int row = emitter.add(cause, which == BEFORE);
         RowCodec.read(groups.key(slot), emitter.columns(), 0, row);
         for (int i = 0; i < results.length; i++) {

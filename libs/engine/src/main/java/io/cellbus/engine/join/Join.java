@@ -4,7 +4,7 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import io.cellbus.api.stored.JoinNode;
 import io.cellbus.api.stored.PlanNode;
-import io.cellbus.engine.core.LazyEmitter;
+import io.cellbus.engine.core.Emitter;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
@@ -20,7 +20,7 @@ final class Join implements Operator {
     private final Wiring wiring;
     private final Side left;
     private final Side right;
-    private final LazyEmitter emitter;
+    private final Emitter emitter;
     private final JoinOutput output;
     private final @Nullable Condition condition;
     private final boolean judgesLateness;
@@ -34,7 +34,7 @@ final class Join implements Operator {
         Role leftRole = Role.ofLeft(node, leftInput.getUpdating() || rightInput.getUpdating());
         this.left = new Side(leftRole, leftInput, join.getKeysList(), JoinNode.Key::getLeft, wiring);
         this.right = new Side(Role.ofRight(node), rightInput, join.getKeysList(), JoinNode.Key::getRight, wiring);
-        this.emitter = new LazyEmitter(node.getTypesCount(), wiring);
+        this.emitter = new Emitter(node.getTypesCount(), wiring);
         this.output = new JoinOutput(emitter, left);
         this.condition = join.hasCondition() ? Condition.of(join.getCondition()) : null;
         this.judgesLateness = join.hasInterval() && !join.getInterval().getWindows();
@@ -46,7 +46,7 @@ final class Join implements Operator {
             residual = new Residual(condition, left.width + right.width, wiring);
         }
         if (join.getLookup() && input == 0) {
-            emitter.get().passOn(batch.arrival());
+            emitter.passOn(batch.arrival());
         }
         Side own = input == 0 ? left : right;
         Matching matching =

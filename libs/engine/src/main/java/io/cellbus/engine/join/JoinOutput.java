@@ -1,6 +1,6 @@
 package io.cellbus.engine.join;
 
-import io.cellbus.engine.core.LazyEmitter;
+import io.cellbus.engine.core.Emitter;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.held.HeldRow;
 import io.cellbus.engine.state.RowCodec;
@@ -8,17 +8,17 @@ import io.cellbus.expr.vector.Column;
 
 /** Lays out a join's rows: the left columns and then, unless it only tests for a match, the right ones. */
 final class JoinOutput {
-    private final LazyEmitter emitter;
+    private final Emitter emitter;
     private final Side left;
 
-    JoinOutput(LazyEmitter emitter, Side left) {
+    JoinOutput(Emitter emitter, Side left) {
         this.emitter = emitter;
         this.left = left;
     }
 
     void givePair(Side side, RowBatch batch, int row, HeldRow partner) {
-        int to = emitter.get().add(batch.causes()[row], batch.retracts(row));
-        setPair(emitter.get().columns(), to, side, batch, row, partner);
+        int to = emitter.add(batch.causes()[row], batch.retracts(row));
+        setPair(emitter.columns(), to, side, batch, row, partner);
     }
 
     /** @param side that of the batch */
@@ -29,17 +29,17 @@ final class JoinOutput {
 
     void giveAlone(Side side, RowBatch batch, int row) {
         int to = addNulls(batch.causes()[row], batch.retracts(row));
-        copy(emitter.get().columns(), to, side, batch, row);
+        copy(emitter.columns(), to, side, batch, row);
     }
 
     void giveAlone(Side side, HeldRow held, long cause, boolean retraction) {
         int to = addNulls(cause, retraction);
-        RowCodec.read(held.bytes(), emitter.get().columns(), firstColumnOf(side), to);
+        RowCodec.read(held.bytes(), emitter.columns(), firstColumnOf(side), to);
     }
 
     private int addNulls(long cause, boolean retraction) {
-        int to = emitter.get().add(cause, retraction);
-        for (Column column : emitter.get().columns()) {
+        int to = emitter.add(cause, retraction);
+        for (Column column : emitter.columns()) {
             column.setNull(to);
         }
         return to;

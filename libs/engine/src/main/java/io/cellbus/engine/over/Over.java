@@ -1,5 +1,6 @@
 package io.cellbus.engine.over;
 
+import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.CodedInputStream;
@@ -7,6 +8,7 @@ import com.google.protobuf.CodedOutputStream;
 import io.cellbus.api.stored.OverNode;
 import io.cellbus.api.stored.PlanNode;
 import io.cellbus.api.stored.Term;
+import io.cellbus.engine.aggregate.PendingArrays;
 import io.cellbus.engine.core.Emitter;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
@@ -44,12 +46,12 @@ public final class Over implements Operator, HeldRows.Owner {
     private final StateMap<Partition> partitions;
     private final RowCodec key = new RowCodec();
     private final Column[] current;
-    private final int width;
+    private final Emitter emitter;
+    private final PendingArrays arrays;
 
     /** The slots of the partitions by their last row's time, if they can expire. Null after a load. */
     private @Nullable SequencedSet<Integer> byAge;
 
-    private @Nullable Emitter emitter;
     private long latest = NO_TIME;
 
     public Over(PlanNode node, Wiring wiring, boolean bounded) {
@@ -68,7 +70,8 @@ public final class Over implements Operator, HeldRows.Owner {
         this.reach = bounded ? OptionalLong.empty() : needed;
         this.partitions = new StateMap<>(wiring, calls);
         this.current = Emitter.newColumns(types.size(), 1);
-        this.width = node.getTypesCount();
+        this.emitter = new Emitter(node.getTypesCount(), wiring);
+        this.arrays = new PendingArrays(node, Lists.transform(over.getCallsList(), OverNode.Call::getAggregate));
     }
 
     @Override
@@ -130,13 +133,13 @@ public final class Over implements Operator, HeldRows.Owner {
     }
 
     private void give(List<Partition> due) {
-        if (emitter == null) {
-            emitter = new Emitter(width, wiring);
-        }
+
         for (Partition partition : due) {
             RowCodec.read(partition.row(partition.given), current, 0, 0);
             long cause = RowBatch.causeAt(bounded ? END_OF_TIME : current[time].getLong(0) + 1);
-            calls.give(partition, current, emitter.columns(), emitter.add(cause, false, current, 0));
+            int row = emitter.add(cause, false, current, 0);
+            calls.give(partition, current, emitter.columns(), row);
+            arrays.note(emitter, row);
         }
         emitter.flush();
     }

@@ -2,7 +2,6 @@ package io.cellbus.engine.window;
 
 import io.cellbus.api.stored.Windowing;
 import io.cellbus.engine.core.Emitter;
-import io.cellbus.engine.core.LazyEmitter;
 import io.cellbus.engine.core.Operator;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
@@ -14,7 +13,7 @@ final class GridWindows implements Operator {
     private final WindowGrid grid;
     private final int time;
     private final int width;
-    private final LazyEmitter output;
+    private final Emitter emitter;
 
     /** The starts and ends of the windows of one slice, in turn. */
     private long[] bounds = {};
@@ -25,12 +24,11 @@ final class GridWindows implements Operator {
         this.grid = new WindowGrid(windowing);
         this.time = windowing.getTime();
         this.width = width;
-        this.output = new LazyEmitter(width, wiring);
+        this.emitter = new Emitter(width, wiring);
     }
 
     @Override
     public void accept(int input, RowBatch batch) {
-        Emitter emitter = output.get();
         emitter.passOn(batch.arrival());
         Column times = batch.columns()[time];
         for (int i = 0; i < batch.count(); i++) {

@@ -4,7 +4,6 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import io.cellbus.engine.core.Budget;
 import io.cellbus.engine.core.Emitter;
-import io.cellbus.engine.core.LazyEmitter;
 import io.cellbus.engine.core.RowBatch;
 import io.cellbus.engine.core.Wiring;
 import io.cellbus.engine.state.RowCodec;
@@ -19,7 +18,7 @@ final class SessionRows implements SessionContents<SessionRows.Held> {
 
     private final int width;
     private final Budget budget;
-    private final LazyEmitter output;
+    private final Emitter emitter;
     private final RowCodec codec = new RowCodec();
 
     static final class Held {
@@ -30,7 +29,7 @@ final class SessionRows implements SessionContents<SessionRows.Held> {
     SessionRows(int width, Wiring wiring) {
         this.width = width;
         this.budget = wiring.budget();
-        this.output = new LazyEmitter(width, wiring);
+        this.emitter = new Emitter(width, wiring);
     }
 
     @Override
@@ -56,7 +55,6 @@ final class SessionRows implements SessionContents<SessionRows.Held> {
 
     @Override
     public void give(Held held, byte[] key, long start, long end) {
-        Emitter emitter = output.get();
         for (byte[] packed : held.rows) {
             int row = emitter.add(RowBatch.causeAt(end), false);
             RowCodec.read(packed, emitter.columns(), 0, row);
@@ -66,7 +64,7 @@ final class SessionRows implements SessionContents<SessionRows.Held> {
 
     @Override
     public void flush() {
-        output.flush();
+        emitter.flush();
     }
 
     @Override

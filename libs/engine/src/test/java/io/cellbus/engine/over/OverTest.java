@@ -84,6 +84,17 @@ class OverTest {
         assertThat(rig.save(true)).isLessThan(1000);
     }
 
+    @Example
+    void largeArraysAreGivenAFewAtATime() {
+        Call.Builder all = Call.newBuilder().setAggregate(aggregate(AggregateCall.Function.ARRAY_AGG));
+        all.getFrameBuilder().setTo(0);
+        Rig rig = rig(List.of(all.build()), true, new Random(1));
+        rig.insert(Collections.nCopies(600, Rig.row(1L, 1L, Long.MAX_VALUE)));
+        rig.advance(Operator.END_OF_TIME);
+        assertThat(rig.result()).hasSize(600);
+        assertThat(rig.largestBatch()).isLessThan(100);
+    }
+
     private static Rig rig(List<Call> calls, boolean bounded, Random random) {
         PlanNode input = PlanNode.newBuilder()
                 .addAllTypes(List.of(Term.Type.INTEGER, Term.Type.TIMESTAMP, Term.Type.INTEGER))
