@@ -119,7 +119,7 @@ final class Assembly {
         for (Term field : fields) {
             SourceColumn column = source.columns().get(Demand.columnOf(field));
             read.addColumns(
-                    field.hasInput() ? column : Sources.within(column, field).orElseThrow());
+                    field.hasInput() ? column : sources.within(column, field).orElseThrow());
         }
         PlanNode.Builder node = PlanNode.newBuilder()
                 .setScan(ScanNode.newBuilder().setSource(plan.getSourcesCount()))

@@ -108,7 +108,7 @@ final class Demand {
     Term replaceFields(Step step, Term term, UnaryOperator<Term> replacement) {
         if (term.hasInput()
                 || scanned(step, term)
-                        .flatMap(column -> Sources.within(column, term))
+                        .flatMap(column -> sources.within(column, term))
                         .isPresent()) {
             return replacement.apply(term);
         }

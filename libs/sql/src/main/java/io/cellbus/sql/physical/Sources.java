@@ -13,6 +13,9 @@ import io.cellbus.api.stored.Term;
 import io.cellbus.expr.ExpressionTrees;
 import io.cellbus.sql.FieldsRead;
 import io.cellbus.sql.algebra.StreamScan;
+import io.cellbus.sql.scalar.Types;
+import io.cellbus.sql.shape.Shape;
+import io.cellbus.sql.shape.ShapeParser;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 
 /** One source for each stream, however often the query names it. */
 final class Sources {
@@ -38,6 +42,8 @@ final class Sources {
 
     private final Draft draft;
     private final Map<String, Source> sources = new LinkedHashMap<>();
+
+    private final Map<String, Shape> shapes = new HashMap<>();
 
     record Source(int number, StreamSource definition, SourceColumn declaredTime, List<SourceColumn> columns) {}
 
@@ -80,7 +86,17 @@ final class Sources {
     }
 
     /** A column that gives the same as a term over this one, if the term only picks out a field or a header. */
-    static Optional<SourceColumn> within(SourceColumn column, Term term) {
+    Optional<SourceColumn> within(SourceColumn column, Term term) {
+        if (term.hasCast() && term.getArguments(0).hasPath() && column.getTerm().hasPath()) {
+            // A part that is read as it was declared must fit, as a column must.
+            return within(column, term.getArguments(0))
+                    .flatMap(json -> declaredAt(column, term.getArguments(0).getPath())
+                            .filter(type -> Types.castTo(type).equals(term.getCast()))
+                            .map(type -> json.toBuilder()
+                                    .setType(term.getCast())
+                                    .setDeclaredType(type.getSqlTypeName().name())
+                                    .build()));
+        }
         SourceColumn.Builder part = SourceColumn.newBuilder();
         if (term.hasPath()
                 && term.getArguments(0).hasInput()
@@ -103,6 +119,23 @@ final class Sources {
         return Optional.of(
                 part.setName(FieldsRead.by(ExpressionTrees.of(part.getTerm())).getFirst())
                         .build());
+    }
+
+    private Optional<RelDataType> declaredAt(SourceColumn column, Term.Path path) {
+        Optional<Shape> shape = Optional.of(column.getDeclaredType())
+                .filter(declared -> !declared.isEmpty())
+                .map(declared -> shapes.computeIfAbsent(declared, _ -> ShapeParser.parse(declared, new Types())));
+        for (Term.Step step : path.getStepsList()) {
+            shape = shape.flatMap(whole -> switch (whole) {
+                case Shape.RowOf row ->
+                    row.member(step.hasExactName() ? step.getExactName() : step.getName())
+                            .map(Shape.Member::shape);
+                case Shape.ArrayOf array -> Optional.of(array.element());
+                case Shape.MapOf map -> Optional.of(map.value());
+                case Shape.Plain _ -> Optional.empty();
+            });
+        }
+        return shape.map(Shape::type);
     }
 
     private static boolean isExactField(Term term) {

@@ -96,6 +96,36 @@ class ScenariosTest {
     }
 
     @Test
+    void anIdleStreamGoesNoFurtherThanTheBusyOneThatItIsJoinedTo() {
+        Driver query = start(
+                        "SELECT b.id FROM hits h LEFT JOIN buys b ON h.id = b.id AND b.ts BETWEEN h.ts AND h.ts + INTERVAL '5' SECOND")
+                .idle(1000 * SECOND)
+                .send("hits", at(10));
+        query.flow().advanceClock(1001 * SECOND);
+        assertThat(query.flow().nextFlushTime()).isEqualTo(Long.MAX_VALUE);
+
+        assertThat(query.send("buys", at(12)).take()).containsExactly("{\"id\":1}");
+
+        query.idle(2000 * SECOND).send("hits", at(100, 200)).flow().advanceClock(2001 * SECOND);
+        assertThat(query.take()).containsExactly("{\"id\":null}");
+        assertThat(query.rejections()).isEmpty();
+    }
+
+    @Test
+    void aDeclaredPartMustFitAsAColumnMust() {
+        Workspace nested = Workspace.of("!stream s (item ROW<n BIGINT, tags ARRAY<BOOLEAN>>)");
+        Driver query = new Driver(nested.plan("SELECT item.n, item.tags[1] AS tag FROM s", false))
+                .send("s", "{\"item\": {\"n\": 1.5}}", "{\"item\": {\"tags\": [7]}}", "{\"item\": {\"n\": \"2\"}}");
+
+        assertThat(query.take()).containsExactly("{\"n\":2,\"tag\":null}");
+        assertThat(query.rejections())
+                .extracting(Rejection::reason)
+                .containsExactly(
+                        "Column payload.item.n is BIGINT, but the message has the number 1.5.",
+                        "Column payload.item.tags[1] is BOOLEAN, but the message has the number 7.");
+    }
+
+    @Test
     void aSumOverALeftJoinFollowsItsMatches() {
         Driver query = start("SELECT h.id, SUM(b.id) AS n FROM hits h LEFT JOIN buys b ON h.id = b.id GROUP BY h.id");
 
