@@ -39,7 +39,7 @@ record JoinSteps(Draft draft) {
                             .mapToObj(swapped::value)
                             .toList());
         }
-        return join(draft.settled(left), draft.settled(right), kind, Terms.conjuncts(condition));
+        return join(draft.settled(left), draft.settled(right), kind, Terms.requirements(condition));
     }
 
     private boolean looksUp(Relation rows, Relation table) {

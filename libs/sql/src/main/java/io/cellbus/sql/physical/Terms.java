@@ -3,7 +3,9 @@ package io.cellbus.sql.physical;
 import io.cellbus.api.stored.Term;
 import io.cellbus.api.stored.Term.Function;
 import io.cellbus.expr.ExpressionTrees;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -61,6 +63,20 @@ final class Terms {
                     .toList();
         }
         return condition.equals(literal(Term.Type.BOOLEAN, "true")) ? List.of() : List.of(condition);
+    }
+
+    /** Its conjuncts, and those that all the branches of an OR among them share. */
+    static List<Term> requirements(Term condition) {
+        Set<Term> required = new LinkedHashSet<>();
+        for (Term part : conjuncts(condition)) {
+            if (part.getFunction() == Function.OR) {
+                Set<Term> shared = new LinkedHashSet<>(conjuncts(part.getArguments(0)));
+                part.getArgumentsList().forEach(branch -> shared.retainAll(Set.copyOf(conjuncts(branch))));
+                required.addAll(shared);
+            }
+            required.add(part);
+        }
+        return List.copyOf(required);
     }
 
     /** Rewrites each term of the tree, after its arguments. */
