@@ -144,6 +144,10 @@ final class Expressions {
         if (found != null) {
             return steps(scope.read(found.column(), place), found, place);
         }
+        SqlIdentifier windowEnd = TimeWindows.endBehind(name, scope);
+        if (windowEnd != null) {
+            return bind(TimeWindows.lastMillisecond(windowEnd));
+        }
         Correlation outer = scope.surroundings().outer();
         for (; outer != null; outer = outer.scope().surroundings().outer()) {
             found = outer.scope().names().find(name);

@@ -152,9 +152,10 @@ final class Selection {
             row.getOperandList().forEach(each -> addKey(each, keys));
         } else {
             OptionalInt numbered = list.numbered(key);
+            SqlNode windowEnd = TimeWindows.endBehind(key, scope);
             Value value = numbered.isPresent()
                     ? list.items().get(numbered.getAsInt()).bind(scope, "GROUP BY")
-                    : new Expressions(scope, "GROUP BY", list.aliases()).bind(key);
+                    : new Expressions(scope, "GROUP BY", list.aliases()).bind(windowEnd == null ? key : windowEnd);
             keys.put(scope.columnOf(value.rex()), value.rex());
         }
     }

@@ -12,20 +12,29 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.jspecify.annotations.Nullable;
 
 /** Binds TUMBLE, HOP and SESSION. */
 final class TimeWindows {
@@ -35,6 +44,12 @@ final class TimeWindows {
             "HOP", "HOP(TABLE stream, DESCRIPTOR(time), slide, size [, offset] [, 'zone'])",
             "SESSION", "SESSION(TABLE stream [PARTITION BY keys], DESCRIPTOR(time), gap)");
 
+    private static final Map<String, List<String>> PARAMETERS = Map.of(
+            "TUMBLE", List.of("DATA", "TIMECOL", "SIZE", "OFFSET", "ZONE"),
+            "HOP", List.of("DATA", "TIMECOL", "SLIDE", "SIZE", "OFFSET", "ZONE"),
+            "SESSION", List.of("DATA", "TIMECOL", "KEY", "GAP"));
+    private static final Set<String> OPTIONAL = Set.of("KEY", "OFFSET", "ZONE");
+    private static final String TIME = "window_time";
     private static final Pattern OLDER_SUFFIX = Pattern.compile("_(START|END|ROWTIME)$");
 
     private final SqlCall call;
@@ -47,7 +62,7 @@ final class TimeWindows {
         this.call = call;
         this.name = Names.ofOperator(call);
         this.binder = binder;
-        this.arguments = new ArrayDeque<>(call.getOperandList());
+        this.arguments = new ArrayDeque<>(inOrder(call.getOperandList()));
         this.windowing = Windowing.newBuilder().setKind(Windowing.Kind.valueOf(name));
     }
 
@@ -72,6 +87,51 @@ final class TimeWindows {
                     name + " is not supported here. Write FROM TABLE(" + form
                             + "), and use window_start and window_end.");
         }
+    }
+
+    /** If the name is a window_time that no column has, the window_end that it is computed from. */
+    static @Nullable SqlIdentifier endBehind(SqlNode node, Scope scope) {
+        if (!(node instanceof SqlIdentifier name)
+                || !name.names.getLast().equalsIgnoreCase(TIME)
+                || scope.names().find(name) != null) {
+            return null;
+        }
+        SqlIdentifier end = name.setName(name.names.size() - 1, ADDED.getLast());
+        return scope.names().find(end) == null ? null : end;
+    }
+
+    static SqlNode lastMillisecond(SqlIdentifier windowEnd) {
+        SqlParserPos place = windowEnd.getParserPosition();
+        SqlIntervalQualifier seconds = new SqlIntervalQualifier(TimeUnit.SECOND, null, place);
+        return SqlStdOperatorTable.MINUS.createCall(
+                place, windowEnd, SqlLiteral.createInterval(1, "0.001", seconds, place));
+    }
+
+    /** The arguments in their order, whether they are all named or none is. */
+    private List<SqlNode> inOrder(List<SqlNode> written) {
+        if (written.stream().noneMatch(argument -> argument.getKind() == SqlKind.ARGUMENT_ASSIGNMENT)) {
+            return written;
+        }
+        List<String> parameters = Objects.requireNonNull(PARAMETERS.get(name));
+        Map<String, SqlNode> named = new TreeMap<>(Comparator.comparingInt(parameters::indexOf));
+        for (SqlNode argument : written) {
+            if (!(argument instanceof SqlCall assignment) || assignment.getKind() != SqlKind.ARGUMENT_ASSIGNMENT) {
+                throw Refusal.at(argument.getParserPosition(), "Name all the arguments of " + name + ", or none.");
+            }
+            String given = Names.of(assignment.operand(1)).toUpperCase(Locale.ROOT);
+            String parameter = name.equals("SESSION") && given.equals("SIZE") ? "GAP" : given;
+            if (!parameters.contains(parameter) || named.put(parameter, assignment.operand(0)) != null) {
+                throw Refusal.at(
+                        argument.getParserPosition(),
+                        name + " takes " + String.join(", ", parameters) + ", each once.");
+            }
+        }
+        for (String parameter : parameters) {
+            if (!named.containsKey(parameter) && !OPTIONAL.contains(parameter)) {
+                throw Refusal.at(call.getParserPosition(), name + " needs its " + parameter + ".");
+            }
+        }
+        return List.copyOf(named.values());
     }
 
     private Relation bind(Surroundings surroundings) {
@@ -107,7 +167,8 @@ final class TimeWindows {
     private Relation windowed(Relation input, Scope scope) {
         // Those of an inner window give way.
         List<NamedColumn> columns = new ArrayList<>(input.columns());
-        columns.removeIf(column -> ADDED.contains(column.name().toLowerCase(Locale.ROOT)));
+        columns.removeIf(column -> ADDED.contains(column.name().toLowerCase(Locale.ROOT))
+                || column.name().equalsIgnoreCase(TIME));
         String qualifier = input.columns().getFirst().qualifier();
         RelDataTypeFactory.Builder added = binder.types().builder();
         for (String bound : ADDED) {

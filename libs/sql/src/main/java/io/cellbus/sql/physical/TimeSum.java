@@ -46,6 +46,13 @@ record TimeSum(Map<Integer, Integer> signs, long micros) {
         };
     }
 
+    /** The column that the term is, give or take a constant. */
+    static Optional<Integer> shiftedColumn(Term term) {
+        return of(term, column -> Optional.of(column(column)))
+                .filter(sum -> sum.signs.size() == 1)
+                .flatMap(sum -> sum.only(1));
+    }
+
     /** Of a call's two arguments, the second with that sign. */
     static Optional<TimeSum> sum(Term call, int sign, IntFunction<Optional<TimeSum>> columns) {
         return of(call.getArguments(0), columns)

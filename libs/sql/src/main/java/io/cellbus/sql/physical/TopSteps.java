@@ -14,7 +14,7 @@ import java.util.Set;
 /** Top-N, deduplication and ORDER BY. */
 record TopSteps(Draft draft) {
     Relation sort(Relation input, List<SortKey> order, Ranks ranks) {
-        if (!draft.bounded && !ranks.hasEnd()) {
+        if (!draft.bounded && !ranks.hasEnd() && leadingTime(input, order).isEmpty()) {
             throw Reason.INVALID_ARGUMENT.because(
                     (order.isEmpty() ? "OFFSET" : "ORDER BY")
                             + " without LIMIT cannot run continuously, because a stream has no last row. Add a LIMIT, or run the query once.");
@@ -82,9 +82,9 @@ record TopSteps(Draft draft) {
             return Optional.empty();
         }
         Term first = input.value(order.getFirst().getColumn());
-        // Text does not sort as the times that it spells.
-        return input.step()
-                .roleOf(first)
+        // A constant that is added changes no order. Text does not sort as the times that it spells.
+        return TimeSum.shiftedColumn(first)
+                .flatMap(column -> input.step().roleOf(input.step().column(column)))
                 .filter(TimeRole::tellsClock)
                 .filter(_ -> Terms.typeOf(first) == Term.Type.TIMESTAMP || Terms.typeOf(first) == Term.Type.INTEGER);
     }

@@ -47,11 +47,9 @@ record WindowSteps(Draft draft, Sources sources) {
     private static Optional<Term> eventTime(Step step, Term written, Windowing outer) {
         TimeSum sum = TimeSum.of(written, column -> Optional.of(TimeSum.column(column)))
                 .orElse(null);
-        TimeRole role = sum == null || sum.signs().size() != 1
-                ? null
-                : sum.only(1)
-                        .flatMap(column -> step.roleOf(step.column(column)))
-                        .orElse(null);
+        TimeRole role = TimeSum.shiftedColumn(written)
+                .flatMap(column -> step.roleOf(step.column(column)))
+                .orElse(null);
         if (sum == null || role == null) {
             return Optional.empty();
         }

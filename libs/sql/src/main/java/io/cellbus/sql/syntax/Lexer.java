@@ -104,7 +104,7 @@ final class Lexer {
             return backticked();
         }
         if (ofQuery && sql.startsWith("=>", offset)) {
-            throw refusal("Named arguments are not supported. Give the arguments in order.");
+            return take(SqlParserImplConstants.NAMED_ARGUMENT_ASSIGNMENT, offset + 2);
         }
         if (ofQuery && sql.charAt(offset) == ';') {
             return take(SqlParserImplConstants.SEMICOLON, offset + 1);
