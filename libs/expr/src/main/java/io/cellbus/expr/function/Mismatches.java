@@ -34,6 +34,12 @@ final class Mismatches {
     }
 
     private static String hint(Function function, List<Term.Type> types) {
+        if (function == Function.EXTRACT && types.contains(Term.Type.INTERVAL)) {
+            return " For the time between two times, write TIMESTAMPDIFF(unit, from, to).";
+        }
+        if (function == Function.TO_TIMESTAMP && types.size() == 1 && Conversions.isNumber(types.getFirst())) {
+            return " For an epoch time, write TIMESTAMP_SECONDS(n) or TIMESTAMP_MILLIS(n).";
+        }
         if (!COMPARE_OR_COMPUTE.contains(function)) {
             return "";
         }

@@ -123,6 +123,10 @@ final class AggregateCalls {
 
     private static Function functionOf(String name, SqlParserPos place) {
         Function function = FUNCTIONS.get(name);
+        if (name.equals("FIRST_VALUE") || name.equals("LAST_VALUE")) {
+            throw Refusal.at(
+                    place, name + " needs OVER (...). For a group, use ARG_MIN(value, time) or ARG_MAX(value, time).");
+        }
         if (function == null) {
             throw Refusal.at(
                     place,

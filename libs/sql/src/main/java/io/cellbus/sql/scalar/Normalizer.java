@@ -176,7 +176,8 @@ public final class Normalizer {
                 switch (call.getKind()) {
                     case PLUS_PREFIX -> of(Function.MULTIPLY, List.of(rewrite(call.operand(0)), one(place)), place);
                     case MINUS_PREFIX -> of(Function.NEGATE, rewriteAll(call.getOperandList()), place);
-                    case CAST -> cast(call);
+                    // A cast that fails is NULL, as these ask.
+                    case CAST, SAFE_CAST -> cast(call);
                     case DOT -> field(call);
                     case MINUS -> {
                         if (call.getOperator().equals(SqlStdOperatorTable.MINUS_DATE)) {

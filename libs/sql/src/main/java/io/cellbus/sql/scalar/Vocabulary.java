@@ -63,6 +63,7 @@ public final class Vocabulary {
             .put("IFNULL", Function.COALESCE)
             .put("NVL", Function.COALESCE)
             .put("POW", Function.POWER)
+            .put("TRUNC", Function.TRUNCATE)
             .put("DATE_TRUNC", Function.FLOOR_TIME)
             .put("CEILING", Function.CEIL)
             .put("LENGTH", Function.CHAR_LENGTH)
@@ -96,6 +97,27 @@ public final class Vocabulary {
             "RAND_INTEGER",
             "RANDOM",
             "UUID");
+
+    /** For the functions of other dialects. */
+    private static final Map<String, String> INSTEAD = ImmutableMap.<String, String>builder()
+            .put("TO_CHAR", "DATE_FORMAT(t, 'yyyy-MM-dd')")
+            .put("DATE_PART", "EXTRACT(unit FROM t)")
+            .put("DATEDIFF", "TIMESTAMPDIFF(unit, from, to)")
+            .put("TO_TIMESTAMP_LTZ", "TIMESTAMP_MILLIS(n) or TIMESTAMP_SECONDS(n)")
+            .put("FROM_UNIXTIME", "TIMESTAMP_SECONDS(n) or TIMESTAMP_MILLIS(n)")
+            .put("UNIX_TIMESTAMP", "UNIX_SECONDS(t) or UNIX_MILLIS(t)")
+            .put("PROCTIME", "the event time, or no ORDER BY for the order of arrival")
+            .put("LATEST_BY_OFFSET", "ARG_MAX(value, time)")
+            .put("EARLIEST_BY_OFFSET", "ARG_MIN(value, time)")
+            .put("COLLECT", "ARRAY_AGG(x)")
+            .put("COLLECT_LIST", "ARRAY_AGG(x)")
+            .put("EXPLODE", "FROM stream, UNNEST(array) AS element")
+            .put("ARRAY_LENGTH", "CARDINALITY(array)")
+            .put("SPLIT_INDEX", "SPLIT_PART(s, delimiter, n), which counts from 1")
+            .put("STRPOS", "POSITION(t IN s)")
+            .put("INSTR", "POSITION(t IN s)")
+            .put("LOCATE", "POSITION(t IN s)")
+            .buildOrThrow();
 
     private Vocabulary() {}
 
@@ -132,6 +154,9 @@ public final class Vocabulary {
         }
         if (name.startsWith("JSON_")) {
             return Refusal.excerpt(name) + " is not supported. A field is written payload.a.b.";
+        }
+        if (INSTEAD.containsKey(name)) {
+            return name + " is not supported. Use " + INSTEAD.get(name) + ".";
         }
         return operator instanceof SqlUnresolvedFunction
                 ? "Unknown function " + Refusal.excerpt(name) + "."

@@ -1,5 +1,6 @@
 package io.cellbus.sql.syntax;
 
+import io.cellbus.api.CellbusException;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlNode;
@@ -17,7 +18,12 @@ public final class Parser {
 
     public static Statement query(String sql) {
         QueryTokens query = QueryTokens.of(sql);
-        return new Statement(parse(new Tokens(query.tokens().iterator()::next), true), query.explain());
+        Tokens tokens = new Tokens(query.tokens().iterator()::next);
+        try {
+            return new Statement(parse(tokens, true), query.explain());
+        } catch (CellbusException syntaxError) {
+            throw ForeignPhrases.refusal(query.tokens()).orElse(syntaxError);
+        }
     }
 
     private static SqlNode parse(Tokens tokens, boolean ofQuery) {

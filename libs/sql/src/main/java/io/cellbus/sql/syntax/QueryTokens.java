@@ -19,6 +19,7 @@ import org.apache.calcite.sql.parser.impl.Token;
 
 /** The tokens of a query, without what only surrounds it. */
 record QueryTokens(List<Token> tokens, boolean explain) {
+    private static final Set<String> BEGINNINGS = Set.of("SELECT", "WITH", "VALUES", "TABLE", "(", ";");
     private static final Set<String> DEFINITIONS = Set.of("CREATE", "DROP", "ALTER", "TRUNCATE", "GRANT", "REVOKE");
     private static final Set<String> CHANGES = Set.of("INSERT", "UPSERT", "UPDATE", "DELETE", "MERGE");
     private static final Set<String> COMMANDS =
@@ -69,6 +70,9 @@ record QueryTokens(List<Token> tokens, boolean explain) {
         }
         if (COMMANDS.contains(word)) {
             throw Refusal.at(first, word + " is not supported. A query is a SELECT.");
+        }
+        if (first.kind != EOF && !BEGINNINGS.contains(word)) {
+            throw Refusal.at(first, "A query starts with SELECT, WITH or VALUES.");
         }
     }
 }

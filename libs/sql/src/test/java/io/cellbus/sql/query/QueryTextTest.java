@@ -80,6 +80,13 @@ class QueryTextTest {
             SELECT java.lang.Math.abs(1)                          | 8: Unknown function JAVA.LANG.MATH.ABS.
             SELECT * FROM TABLE(read_csv('a.csv'))                | 21: READ_CSV is not supported.
             CREATE FUNCTION f AS 'a.B'                            | 1: CREATE is not supported.
+            selec 1                                               | 1: A query starts with SELECT, WITH or VALUES.
+            SELECT a FROM t EMIT CHANGES                          | 17: EMIT CHANGES is not supported. Leave it out
+            SELECT DISTINCT ON (a) b FROM t                       | 8: DISTINCT ON is not supported. Use QUALIFY
+            SELECT * EXCEPT (a) FROM t                            | 8: * EXCEPT is not supported.
+            SELECT FROM_UNIXTIME(a) FROM t                        | 8: FROM_UNIXTIME is not supported. Use TIMESTAMP_
+            SELECT LAST_VALUE(a) FROM t                           | 8: LAST_VALUE needs OVER (...). For a group, use
+            SELECT window_time FROM t                             | 8: Unknown column window_time.
             """)
     void refusesWithThePlaceAndTheCause(String sql, String cause) {
         assertRefused(sql, "Line 1, column " + cause);
