@@ -14,6 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Steers a saved query. */
+@Command
 public abstract class QueryCommand extends ClientCommand {
     enum Kind {
         QUERY

@@ -179,8 +179,8 @@ final class Attempt implements AutoCloseable {
         reported = progress;
         if (now.getRun() == query.stored().getRun().getId()) {
             QueryCounts base = before.getRun() == now.getRun() ? before.getCounts() : now.getInherited();
-            commons.read.increment(now.getCounts().getRead() - base.getRead());
-            commons.written.increment(now.getCounts().getWritten() - base.getWritten());
+            commons.read.increment((double) (now.getCounts().getRead() - base.getRead()));
+            commons.written.increment((double) (now.getCounts().getWritten() - base.getWritten()));
             around.release(progress.getInputsList());
         }
     }

@@ -142,7 +142,9 @@ final class ModelTopics implements Upstream, Outlet {
             if (fault == 1) {
                 var _ = outcome.get();
             } else if (fault == 2) {
-                waiting.add(new Call(() -> random.nextInt(20) == 0, outcome::get));
+                waiting.add(new Call(() -> random.nextInt(20) == 0, () -> {
+                    var _ = outcome.get();
+                }));
             }
             answer.handle(
                     fault >= 0 && fault <= 2

@@ -141,7 +141,8 @@ final class World implements Surroundings {
         }
         woken = false;
         try {
-            woken |= attempt.step() | woken;
+            boolean worked = attempt.step();
+            woken |= worked;
             dueNanos = LongMath.saturatedAdd(nanos, attempt.nanosUntilDue());
         } catch (Chunking.Overflow e) {
             overflows++;

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateMap<V> {
     public interface Codec<V> {
-        /** @param whole false if the value was in the last save, so that its changes are enough */
+        /** Unless it must be whole, the value was in the last save, and its changes are enough. */
         void write(V value, CodedOutputStream out, boolean whole) throws IOException;
 
-        /** @param before what the earlier saves left, or null if the value was written whole */
+        /** Takes what the earlier saves left, which is null if the value was written whole. */
         V read(byte[] key, @Nullable V before, CodedInputStream in) throws IOException;
 
         /** A load has removed the value. */

@@ -56,7 +56,7 @@ class OverTest {
                 events.add(event);
             }
             if (!bounded && random.nextInt(4) == 0) {
-                watermark = i / 2 + 1;
+                watermark = i / 2 + 1L;
                 rig.advance(watermark);
             }
         }

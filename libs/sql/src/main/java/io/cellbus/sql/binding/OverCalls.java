@@ -1,6 +1,5 @@
 package io.cellbus.sql.binding;
 
-import com.google.common.collect.Iterables;
 import io.cellbus.api.stored.OverNode;
 import io.cellbus.api.stored.OverNode.Call;
 import io.cellbus.api.stored.Term;
@@ -74,7 +73,10 @@ final class OverCalls {
         List<Call> calls = bound.stream().map(Bound::call).distinct().toList();
         RelDataTypeFactory.Builder added = binder.types().builder();
         for (Call call : calls) {
-            Bound first = Iterables.find(bound, each -> each.call().equals(call));
+            Bound first = bound.stream()
+                    .filter(each -> each.call().equals(call))
+                    .findFirst()
+                    .orElseThrow();
             added.add(Names.suggested(first.written(), 1), binder.types().of(first.type()));
         }
         int start = scope.width();

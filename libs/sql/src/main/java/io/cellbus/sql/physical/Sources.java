@@ -1,7 +1,6 @@
 package io.cellbus.sql.physical;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.cellbus.api.stored.LatestNode;
 import io.cellbus.api.stored.PlanNode;
@@ -52,7 +51,7 @@ final class Sources {
     }
 
     Source get(int number) {
-        return Iterables.get(sources.values(), number);
+        return List.copyOf(sources.values()).get(number);
     }
 
     Relation scan(StreamScan scan) {
