@@ -242,7 +242,7 @@ public final class InputReader implements AutoCloseable {
                 .min()
                 .orElse(0);
         for (int i = 0; i < topics.size(); i++) {
-            topics.get(i).learn(done.answers().get(i).result(), processor);
+            topics.get(i).learn(done.answers().get(i).result(), surveyedArrivals, processor);
         }
         if (interrupted || now - done.startNanos() > STALE_NANOS) {
             long nowMillis = surveyedMillis + TimeUnit.NANOSECONDS.toMillis(now - done.startNanos());
@@ -278,15 +278,24 @@ public final class InputReader implements AutoCloseable {
         topics.get(partition.source).advanced(lot, processor);
     }
 
+    /** A lot waits only for what was published before it came, or a partition that never rests would starve it. */
     private @Nullable PartitionReader choose(Processor processor) {
         Comparator<PartitionReader> order = Comparator.<PartitionReader, Boolean>comparing(
                         partition -> !topics.get(partition.source).source.table())
                 .thenComparingLong(partition -> processor.watermark(partition.source, partition.partition))
                 .thenComparingLong(PartitionReader::lastPublishMillis);
-        return topics.stream()
+        List<PartitionReader> unread = topics.stream()
                 .flatMap(topic -> topic.open().stream())
                 .filter(PartitionReader::hasUnread)
-                .min(order)
-                .orElse(null);
+                .sorted(order)
+                .toList();
+        long cleared = surveyedArrivals;
+        for (PartitionReader partition : unread) {
+            if (partition.hasLot(cleared)) {
+                return partition;
+            }
+            cleared = Math.min(cleared, partition.caughtUpArrivals());
+        }
+        return unread.isEmpty() ? null : unread.getFirst();
     }
 }

@@ -19,6 +19,9 @@ final class PartitionReader {
 
     private record Request(Future<FetchResponse> answer, Room.Claim claim) {}
 
+    /** Where a survey found the partition to end, and the arrivals that were in hand when that survey began. */
+    private record Mark(long end, long arrivals) {}
+
     final int source;
     final int partition;
     final Quiet quiet;
@@ -30,6 +33,12 @@ final class PartitionReader {
     private long limit = Long.MAX_VALUE;
     private long lastPublishMillis;
     private long lost;
+    private Mark latest = new Mark(0, 0);
+
+    /** It stands still until it is reached, however fast the partition grows. */
+    private Mark goal = latest;
+
+    private long caughtUpArrivals;
 
     PartitionReader(int source, int partition, PartitionPosition start, Quiet quiet) {
         this.source = source;
@@ -60,8 +69,22 @@ final class PartitionReader {
         return lastPublishMillis;
     }
 
-    void reaches(long offset) {
-        end = Math.max(end, offset);
+    void surveyed(long endOffset, long arrivals) {
+        end = Math.max(end, endOffset);
+        latest = new Mark(endOffset, arrivals);
+        passGoal();
+    }
+
+    private void passGoal() {
+        if (position >= goal.end()) {
+            caughtUpArrivals = (position >= latest.end() ? latest : goal).arrivals();
+            goal = latest;
+        }
+    }
+
+    /** It has given out all that was published before this arrival. */
+    long caughtUpArrivals() {
+        return caughtUpArrivals;
     }
 
     /** No message from the offset on is given out. */
@@ -122,7 +145,7 @@ final class PartitionReader {
         request = null;
         FetchResponse response = answered.answer().result();
         if (response != null) {
-            reaches(response.getEndOffset());
+            end = Math.max(end, response.getEndOffset());
         }
         if (response != null && response.getNextOffset() > fetchedTo()) {
             fetched.add(new Fetched(response, fetchedTo(), answered.claim(), arrival));
@@ -148,6 +171,7 @@ final class PartitionReader {
             lost += first.response().getLost();
         }
         position = offset;
+        passGoal();
         epoch = epochBefore(offset, first);
         StoredBatch last = lastBefore(offset, first);
         if (last != null) {

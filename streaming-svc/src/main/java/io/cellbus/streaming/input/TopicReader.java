@@ -75,7 +75,7 @@ final class TopicReader {
     }
 
     /** Takes in a survey, and wakes the idle partitions that have something to read. */
-    void learn(TopicEnds survey, Processor processor) {
+    void learn(TopicEnds survey, long arrivals, Processor processor) {
         if (incarnation != 0 && incarnation != survey.getIncarnation()) {
             throw explain(Reason.TOPIC_REPLACED.because(""));
         }
@@ -90,7 +90,7 @@ final class TopicReader {
             if (first && ends.get(i) < partition.position()) {
                 throw explain(Reason.LOG_DIVERGED.because(""));
             }
-            partition.reaches(ends.get(i));
+            partition.surveyed(ends.get(i), arrivals);
             partition.quiet.sawEnd(ends.get(i), survey.getTimeMillis());
             if (partition.quiet.isIdle() && !partition.isAtEnd()) {
                 setIdle(partition, false, processor);

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.cellbus.api.v1.QueryInput;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InputTest {
     private static final String COUNTS = """
@@ -102,6 +105,32 @@ class InputTest {
             world.passSeconds(2);
         }
         assertThat(world.output()).containsExactly("{\"v\":0}", "{\"v\":1}", "{\"v\":2}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT t.v FROM a JOIN t ON a.k = t.k",
+                "SELECT b.v FROM a JOIN b ON a.k = b.k AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR"
+            })
+    void aTopicThatGoesFirstAndNeverRestsHoldsUpNoOther(String sql) {
+        String busy = sql.contains("JOIN t") ? "t" : "b";
+        world.publish(busy, 0, row("x", 7, 0));
+        world.publish("a", 0, row("y", 0, 600));
+        world.save(sql, false);
+        world.passSeconds(1);
+        AtomicInteger surveys = new AtomicInteger();
+        world.topics.beforeSurvey = topic -> {
+            if (topic.equals(busy) && world.output().isEmpty() && surveys.incrementAndGet() < 100) {
+                world.publish(busy, 0, row("z", 0, 0));
+            }
+        };
+        world.publish(busy, 0, row("z", 0, 0));
+        world.publish("a", 0, row("x", 0, 601));
+        world.passSeconds(1);
+
+        assertThat(world.output()).containsExactly("{\"v\":7}");
+        assertThat(surveys).hasValueLessThan(20);
     }
 
     @Test

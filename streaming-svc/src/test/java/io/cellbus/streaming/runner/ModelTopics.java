@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -79,6 +80,10 @@ final class ModelTopics implements Upstream, Outlet {
     boolean faulty;
     boolean down;
     int calls;
+
+    /** Is given the topic of each survey, just before its answer. */
+    Consumer<String> beforeSurvey = topic -> {};
+
     private final Random random;
     private final LongSupplier millis;
     private final List<Call> waiting = new ArrayList<>();
@@ -163,6 +168,7 @@ final class ModelTopics implements Upstream, Outlet {
     public Future<TopicEnds> ends(EndsRequest.Builder request) {
         return call(() -> true, () -> {
             Topic topic = existing(request.getTopic());
+            beforeSurvey.accept(request.getTopic());
             TopicEnds.Builder ends = TopicEnds.newBuilder()
                     .setIncarnation(topic.incarnation)
                     .setTimeMillis(millis.getAsLong())
