@@ -11,7 +11,9 @@ import com.google.common.collect.Sets;
 import io.cellbus.api.ExchangeTopics;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
 import io.cellbus.api.Reason;
+import io.cellbus.api.SideTopics;
 import io.cellbus.api.batch.Codec;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.api.v1.AppendRequest;
@@ -23,6 +25,7 @@ import io.cellbus.e2e.fixture.Seen;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -57,6 +60,12 @@ class ErasureTest extends HurriedTest {
 
     private void erase(String topic, Map<String, ?> what) {
         awaitDone(ok(api.post("/topics/" + topic + "/erase", what)).path("name").asText());
+    }
+
+    private static Message rejected(String text, long offset) {
+        Map<String, String> headers = new HashMap<>();
+        new Origin("t", 0, offset).addTo(headers, SideTopics.HEADER);
+        return Message.text(text).withKey("ann").withHeaders(headers);
     }
 
     private void awaitDone(String erasure) {
@@ -97,7 +106,7 @@ class ErasureTest extends HurriedTest {
     }
 
     @Test
-    void aMessageThatIsDeadLetteredWhileItIsErasedLeavesNoCopy() throws SQLException {
+    void aMessageThatIsSetAsideWhileItIsErasedLeavesNoCopy() throws SQLException {
         api.createTopic("t", 1);
         api.subscribe("s", "t", Map.of("maxAttempts", 1));
         Secret secret = Secret.small();
@@ -114,11 +123,15 @@ class ErasureTest extends HurriedTest {
             api.publish("t", List.of(keyed("ann", "later")));
             api.nack("s", api.take("s", 2), Map.of());
             await("the dead letters").until(() -> api.count("t:dead:s") == 2);
+            AsService query = AsService.beside(api);
+            query.ensure("t:rejected:q");
+            query.stores(AsService.batch("t:rejected:q", 1, 1, rejected("erased", 0), rejected("later", 1)));
         }
         awaitDone(erasure);
 
         assertThat(isStored(secret)).isFalse();
         assertThat(Seen.texts(history("t:dead:s"))).containsExactly("later");
+        assertThat(Seen.texts(history("t:rejected:q"))).containsExactly("later");
     }
 
     @Test

@@ -12,6 +12,11 @@ public final class HoldNames {
     }
 
     public static boolean isHold(String name) {
-        return name.startsWith(ROLE, name.lastIndexOf(':') + 1 - ROLE.length());
+        return hasRole(name, ROLE);
+    }
+
+    /** Whether the role, with its colons, comes just before the name's last part. */
+    static boolean hasRole(String name, String role) {
+        return name.startsWith(role, name.lastIndexOf(':') + 1 - role.length());
     }
 }

@@ -1,5 +1,6 @@
 package io.cellbus.pubsub.admission;
 
+import io.cellbus.api.SideTopics;
 import io.cellbus.api.batch.Producer;
 import io.cellbus.platform.Names;
 
@@ -28,6 +29,7 @@ public enum Leeway {
         if (!producer.isWorker()) {
             return PUBLISHER;
         }
-        return Names.isDerived(topic) ? UNLIMITED : WORKER;
+        // A query can wait, and can set aside far more than it was given.
+        return Names.isDerived(topic) && !SideTopics.isSideTopic(topic) ? UNLIMITED : WORKER;
     }
 }

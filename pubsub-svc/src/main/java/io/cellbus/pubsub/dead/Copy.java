@@ -2,6 +2,7 @@ package io.cellbus.pubsub.dead;
 
 import com.google.common.collect.ImmutableMap;
 import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
 import io.cellbus.api.Timing;
 import io.cellbus.platform.dead.DeadLetterHeaders;
 import io.cellbus.pubsub.catalog.Subscribed;
@@ -12,7 +13,7 @@ public record Copy(Message message, long timeMillis) {
             Message original, Subscribed subscribed, int partition, long offset, int attempts, String error) {
         return DeadLetterHeaders.mark(
                 original,
-                new DeadLetterHeaders.Origin(subscribed.topic().name(), partition, offset),
+                new Origin(subscribed.topic().name(), partition, offset),
                 error,
                 ImmutableMap.of(
                         DeadLetterHeaders.SUBSCRIPTION,

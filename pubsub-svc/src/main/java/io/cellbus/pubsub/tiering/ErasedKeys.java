@@ -5,6 +5,9 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.hash.HashCode;
 import io.cellbus.api.ExchangeTopics;
+import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
+import io.cellbus.api.SideTopics;
 import io.cellbus.api.batch.Field;
 import io.cellbus.api.batch.RecordReader;
 import io.cellbus.platform.dead.DeadLetterHeaders;
@@ -12,6 +15,8 @@ import io.cellbus.platform.worker.BlockingSql;
 import io.cellbus.pubsub.segment.PlacedBatch;
 import io.vertx.sqlclient.Row;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Drops the messages that erasures of keys cover in one partition. Blocks. */
 final class ErasedKeys implements PlacedBatch.RecordFilter {
@@ -53,12 +58,13 @@ final class ErasedKeys implements PlacedBatch.RecordFilter {
     }
 
     private boolean isCopyOfErased(RecordReader record, long erasure) {
-        return DeadLetterHeaders.originOf(record.toMessage())
-                .filter(origin -> sql.one("""
+        Message copy = record.toMessage();
+        return Stream.of(DeadLetterHeaders.originOf(copy), Origin.of(copy, SideTopics.HEADER))
+                .flatMap(Optional::stream)
+                .anyMatch(origin -> sql.one("""
                         SELECT EXISTS (SELECT FROM pubsub.erasure_range JOIN pubsub.resource ON id = topic
                                        WHERE erasure = $1 AND name = $2 AND part = $3 AND $4 < end_offset)
                         """, erasure, origin.topic(), origin.partition(), origin.offset())
-                        .getBoolean(0))
-                .isPresent();
+                        .getBoolean(0));
     }
 }

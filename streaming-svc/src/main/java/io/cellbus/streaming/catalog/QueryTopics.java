@@ -1,10 +1,10 @@
 package io.cellbus.streaming.catalog;
 
+import io.cellbus.api.SideTopics;
 import io.cellbus.api.stored.Plan;
 import io.cellbus.api.stored.StreamSource;
 import io.cellbus.api.v1.Action;
 import io.cellbus.api.v1.Query;
-import io.cellbus.platform.Names;
 import io.cellbus.platform.auth.Grants;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ public final class QueryTopics {
 
     /** By default a rejected message stays under the grants of its topic, so no new reader gets to see it. */
     public static String sideTopicOf(Query spec, String topic) {
-        return spec.getSideTopic().isEmpty() ? Names.derive(topic, "rejected", spec.getName()) : spec.getSideTopic();
+        return spec.getSideTopic().isEmpty() ? SideTopics.of(topic, spec.getName()) : spec.getSideTopic();
     }
 
     public static List<String> sideTopics(Query spec, Plan plan) {

@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
+import io.cellbus.api.SideTopics;
 import io.cellbus.api.Timing;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
@@ -20,8 +22,6 @@ public record Rejection(
         TOO_LARGE
     }
 
-    private static final String HEADER = "cellbus-rejected-";
-
     static Rejection tooLarge(byte[] row) {
         String reason = "A result row is over the limit of " + Limits.PAYLOAD_BYTES + " bytes.";
         String beginning = new String(row, 0, Limits.KIB, StandardCharsets.UTF_8);
@@ -37,13 +37,11 @@ public record Rejection(
     /** For a side topic. It has no delivery time, expiry or schema version, so that whoever reads there gets it. */
     Message marked() {
         Map<String, String> headers = new LinkedHashMap<>();
-        headers.put(HEADER + "kind", Ascii.toLowerCase(kind.name()));
-        headers.put(HEADER + "reason", reason);
+        headers.put(SideTopics.HEADER + "kind", Ascii.toLowerCase(kind.name()));
+        headers.put(SideTopics.HEADER + "reason", reason);
         if (kind != Kind.TOO_LARGE) {
-            headers.put(HEADER + "stream", stream);
-            headers.put(HEADER + "topic", topic);
-            headers.put(HEADER + "partition", Integer.toString(partition));
-            headers.put(HEADER + "offset", Long.toString(offset));
+            headers.put(SideTopics.HEADER + "stream", stream);
+            new Origin(topic, partition, offset).addTo(headers, SideTopics.HEADER);
         }
         Message marked = message.withHeaders(headers).withTiming(Timing.NONE).withSchemaVersion(0);
         // Two messages that were both stored may share an id, and the second must not pass for a repeat.

@@ -1,9 +1,8 @@
 package io.cellbus.platform.dead;
 
-import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
 import io.cellbus.api.Texts;
 import io.cellbus.api.Timing;
 import java.util.LinkedHashMap;
@@ -19,14 +18,10 @@ public final class DeadLetterHeaders {
     /** The topic that refused the message. */
     public static final String TARGET = "cellbus-dead-target";
 
-    private static final String TOPIC = "cellbus-dead-topic";
-    private static final String PARTITION = "cellbus-dead-partition";
-    private static final String OFFSET = "cellbus-dead-offset";
-    private static final String ERROR = "cellbus-dead-error";
-    private static final List<String> ALL = List.of(TOPIC, PARTITION, OFFSET, ERROR, SUBSCRIPTION, ATTEMPTS, TARGET);
-
-    /** Where a message was before it was dead-lettered. */
-    public record Origin(String topic, int partition, long offset) {}
+    private static final String PREFIX = "cellbus-dead-";
+    private static final String ERROR = PREFIX + "error";
+    private static final List<String> ALL =
+            List.of(PREFIX + "topic", PREFIX + "partition", PREFIX + "offset", ERROR, SUBSCRIPTION, ATTEMPTS, TARGET);
 
     private DeadLetterHeaders() {}
 
@@ -40,9 +35,7 @@ public final class DeadLetterHeaders {
     public static Message mark(Message original, @Nullable Origin origin, String error, Map<String, String> details) {
         Map<String, String> headers = new LinkedHashMap<>();
         if (origin != null) {
-            headers.put(TOPIC, origin.topic());
-            headers.put(PARTITION, Integer.toString(origin.partition()));
-            headers.put(OFFSET, Long.toString(origin.offset()));
+            origin.addTo(headers, PREFIX);
         }
         headers.putAll(details);
         headers.put(ERROR, Texts.cut(error, Limits.ERROR_CHARS));
@@ -51,12 +44,7 @@ public final class DeadLetterHeaders {
 
     /** Empty if the message is no dead letter. */
     public static Optional<Origin> originOf(Message message) {
-        String topic = message.headers().get(TOPIC);
-        Integer partition = Ints.tryParse(message.headers().getOrDefault(PARTITION, ""));
-        Long offset = Longs.tryParse(message.headers().getOrDefault(OFFSET, ""));
-        return topic == null || partition == null || offset == null
-                ? Optional.empty()
-                : Optional.of(new Origin(topic, partition, offset));
+        return Origin.of(message, PREFIX);
     }
 
     public static String errorOf(Message letter) {

@@ -5,6 +5,7 @@ import com.google.protobuf.ByteString;
 import io.cellbus.api.CellbusException;
 import io.cellbus.api.Limits;
 import io.cellbus.api.Message;
+import io.cellbus.api.Origin;
 import io.cellbus.api.Reason;
 import io.cellbus.api.batch.BatchBuilder;
 import io.cellbus.api.batch.Codec;
@@ -102,7 +103,7 @@ final class Courier {
     private Message mark(Message message, long offset, Backlog backlog, Producer producer) {
         Message letter = DeadLetterHeaders.mark(
                 message,
-                inputTopic == null ? null : new DeadLetterHeaders.Origin(inputTopic, key.part(), offset),
+                inputTopic == null ? null : new Origin(inputTopic, key.part(), offset),
                 Objects.requireNonNull(backlog.refusalOf(offset)),
                 Map.of(DeadLetterHeaders.TARGET, backlog.topic));
         if (message.id() == null && message.source() == null) {
