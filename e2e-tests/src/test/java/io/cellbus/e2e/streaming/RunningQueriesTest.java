@@ -164,6 +164,10 @@ class RunningQueriesTest extends SharedCellTest {
         sql.publish("s", "{'k': 'b'}");
         assertThat(ok(api.get("/topics/s")).at("/status/oldestHold/offset").asInt())
                 .isOne();
+        sql.createStream("other", "k VARCHAR", Map.of());
+        ok(sql.putQuery("q", "SELECT k FROM other", "elsewhere"));
+        Eventually.await("the paused query to let go of its old topic")
+                .until(() -> api.get("/subscriptions/" + hold).statusCode() == 404);
 
         ok(streaming.delete("/queries/q"));
 

@@ -104,6 +104,7 @@ final class Attempt implements AutoCloseable {
     }
 
     private void begin() {
+        around.dropOtherHolds(query);
         Checkpoint checkpoint = committer.checkpoint();
         if (query.stored().getPaused()
                 || checkpoint.getFailedVersion() == query.resource().version()) {

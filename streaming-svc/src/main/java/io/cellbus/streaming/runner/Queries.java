@@ -234,9 +234,13 @@ public final class Queries {
         }
 
         @Override
+        public void dropOtherHolds(SavedQuery saved) {
+            Futures.await(holds.dropOthers(saved));
+        }
+
+        @Override
         public void hold(SavedQuery saved, boolean rewind) {
             Futures.await(holds.take(saved));
-            Futures.await(holds.dropOthers(saved));
             if (rewind) {
                 Futures.await(mover.rewind(saved));
             }

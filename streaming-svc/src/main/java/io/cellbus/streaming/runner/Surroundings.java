@@ -22,7 +22,10 @@ interface Surroundings {
     /** The first grant that the query needs and its principal lacks. It blocks. */
     Optional<String> missingGrant(SavedQuery query);
 
-    /** Holds the query's topics and no others; from their oldest messages if {@code rewind}. It blocks. */
+    /** Stops holding the topics that only its earlier versions read. It blocks. */
+    void dropOtherHolds(SavedQuery query);
+
+    /** Holds the query's topics; from their oldest messages if {@code rewind}. It blocks. */
     void hold(SavedQuery query, boolean rewind);
 
     /** Soon lets retention have what lies before the positions. */

@@ -216,6 +216,9 @@ final class World implements Surroundings {
     }
 
     @Override
+    public void dropOtherHolds(SavedQuery saved) {}
+
+    @Override
     public void hold(SavedQuery saved, boolean rewind) {}
 
     /** Retention takes all that it may, so a release that comes too soon shows as a loss. */
