@@ -31,6 +31,7 @@ final class PartitionReader {
     private long epoch;
     private long end;
     private long limit = Long.MAX_VALUE;
+    private boolean followsCompaction;
     private long lastPublishMillis;
     private long lost;
     private Mark latest = new Mark(0, 0);
@@ -92,6 +93,11 @@ final class PartitionReader {
         limit = offset;
     }
 
+    /** A table's keys may have moved past the limit as it was read, which leaves gaps before it. */
+    void followCompaction() {
+        followsCompaction = true;
+    }
+
     boolean isAtEnd() {
         return position >= end;
     }
@@ -146,6 +152,9 @@ final class PartitionReader {
         FetchResponse response = answered.answer().result();
         if (response != null) {
             end = Math.max(end, response.getEndOffset());
+            if (followsCompaction && hasGaps(response, fetchedTo())) {
+                limit = Math.max(limit, end);
+            }
         }
         if (response != null && response.getNextOffset() > fetchedTo()) {
             fetched.add(new Fetched(response, fetchedTo(), answered.claim(), arrival));
@@ -153,6 +162,17 @@ final class PartitionReader {
             answered.claim().release();
         }
         return answered.answer();
+    }
+
+    private static boolean hasGaps(FetchResponse response, long from) {
+        long expected = from;
+        for (StoredBatch batch : response.getBatchesList()) {
+            if (batch.getFirstOffset() > expected) {
+                return true;
+            }
+            expected = batch.getFirstOffset() + Batch.parse(batch.getData()).count();
+        }
+        return expected < response.getNextOffset();
     }
 
     /** Whether its next messages are in hand, and came no later than the given arrival. */

@@ -112,7 +112,11 @@ final class TopicReader {
         Quiet quiet = start.getIdle()
                 ? new Quiet(0, start.getOffset(), true)
                 : new Quiet(survey.getTimeMillis(), survey.getEnds(partition), source.resumed() || !first);
-        return new PartitionReader(index, partition, start, quiet);
+        PartitionReader reader = new PartitionReader(index, partition, start, quiet);
+        if (bounded && source.table()) {
+            reader.followCompaction();
+        }
+        return reader;
     }
 
     /** All that came before a growth is read before anything after it, so that a key keeps its order. */
