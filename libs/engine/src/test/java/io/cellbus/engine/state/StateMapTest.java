@@ -72,7 +72,8 @@ class StateMapTest {
         column[0].setDecimal(1, new BigDecimal("1.500000000000000000000000"));
         int[] keys = {0};
 
-        assertThat(key.key(column, keys, 0).toBytes()).isEqualTo(key.key(column, keys, 1).toBytes());
+        assertThat(key.key(column, keys, 0).toBytes())
+                .isEqualTo(key.key(column, keys, 1).toBytes());
         RowCodec.read(key.row(column, 1).toBytes(), column, 0, 0);
         assertThat(column[0].getDecimal(0).scale()).isEqualTo(24);
     }
