@@ -186,13 +186,23 @@ public final class Committer implements AutoCloseable {
         write(head.toBuilder(), List.of(), 0);
     }
 
+    /** With no write under way: starts to record an error that may pass, or that there is none. */
+    public void note(String error) {
+        write(head.toBuilder().setLastError(error).clearFailedVersion(), List.of(), 0);
+    }
+
     /**
-     * With no write under way: starts to record an error, or that there is none.
+     * Records an error while no committer is open. It reads no pieces, which may be damaged, and it blocks.
      *
-     * @param failed the work stops until the resource changes
+     * @param failedVersion the version of the resource at which the work stops, or 0 if it goes on
      */
-    public void note(String error, boolean failed) {
-        write(head.toBuilder().setLastError(error).setFailedVersion(failed ? owner.version() : 0), List.of(), 0);
+    public static void noteIn(CheckpointStore store, String error, long failedVersion) {
+        Checkpoint before = Futures.await(store.read());
+        Checkpoint.Builder after = before.toBuilder().setLastError(error).setFailedVersion(failedVersion);
+        if (!after.build().equals(before)) {
+            after.setSequence(before.getSequence() + 1);
+            Futures.await(store.commit(new CheckpointStore.Commit(before, after.build(), List.of(), 0)));
+        }
     }
 
     private void write(Checkpoint.Builder next, List<Piece> pieces, long version) {

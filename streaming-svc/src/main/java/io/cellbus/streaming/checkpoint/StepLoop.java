@@ -122,7 +122,7 @@ public final class StepLoop implements AutoCloseable {
     private boolean record(long now, boolean readable) {
         String trouble = reader.trouble().map(Throwable::getMessage).orElse("");
         if (!trouble.equals(committer.checkpoint().getLastError())) {
-            committer.note(trouble, false);
+            committer.note(trouble);
         } else if (work.outputBytes() > 0
                 ? !readable || isOver(uncommittedNanos.orElse(now), GATHER_NANOS, now)
                 : uncommittedNanos.isPresent() && isOver(uncommittedNanos.getAsLong(), QUIET_STEP_NANOS, now)) {

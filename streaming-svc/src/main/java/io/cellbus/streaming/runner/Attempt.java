@@ -60,7 +60,7 @@ final class Attempt implements AutoCloseable {
         this.reported = committer.checkpoint().getProgress();
     }
 
-    static Committer committerOf(SavedQuery query, Surroundings around, Commons commons, Runnable wake) {
+    private static Committer committerOf(SavedQuery query, Surroundings around, Commons commons, Runnable wake) {
         Resource<?> resource = query.resource();
         return new Committer(
                 around.checkpoints(),

@@ -65,6 +65,10 @@ final class QueryWorker {
                 if (passing) {
                     throw e;
                 }
+                if (e.reason() == Reason.DATA_CORRUPT) {
+                    // A new attempt would read the same damaged output before it saw that the query has failed.
+                    rest(query, () -> false);
+                }
             } catch (RuntimeException | StackOverflowError e) {
                 note(query, Failures.explain(e).problem().getDetail(), true);
             }
@@ -121,10 +125,9 @@ final class QueryWorker {
         if (failed) {
             commons.stops.increment();
         }
-        try (Committer committer = Attempt.committerOf(query, around, commons, () -> {})) {
-            if (!error.equals(committer.checkpoint().getLastError()) || failed) {
-                committer.note(error, failed);
-            }
+        try {
+            Committer.noteIn(
+                    around.checkpoints(), error, failed ? query.resource().version() : 0);
         } catch (Superseded e) {
             throw Leases.deleted();
         }

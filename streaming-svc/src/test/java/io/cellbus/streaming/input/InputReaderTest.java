@@ -38,14 +38,22 @@ class InputReaderTest {
         Upstream table = new Upstream() {
             @Override
             public Future<FetchResponse> fetch(FetchRequest.Builder request) {
-                FetchResponse.Builder answer = FetchResponse.newBuilder().setEndOffset(4).setNextOffset(4);
-                Arrays.stream(offsets).forEach(offset -> answer.addBatchesBuilder().setFirstOffset(offset).setData(data));
+                FetchResponse.Builder answer =
+                        FetchResponse.newBuilder().setEndOffset(4).setNextOffset(4);
+                Arrays.stream(offsets)
+                        .forEach(offset -> answer.addBatchesBuilder()
+                                .setFirstOffset(offset)
+                                .setData(data));
                 return Future.succeededFuture(answer.build());
             }
 
             @Override
             public Future<TopicEnds> ends(EndsRequest.Builder request) {
-                return Future.succeededFuture(TopicEnds.newBuilder().setIncarnation(1).addStarts(0).addEnds(2).build());
+                return Future.succeededFuture(TopicEnds.newBuilder()
+                        .setIncarnation(1)
+                        .addStarts(0)
+                        .addEnds(2)
+                        .build());
             }
         };
         List<Long> read = new ArrayList<>();
@@ -54,7 +62,9 @@ class InputReaderTest {
                 true,
                 new InputReader.Means(table, new Room(Limits.MIB), () -> 0, () -> {}))) {
             while (reader.isReady()) {
-                reader.read((lot, enough) -> lot.forEachBatch(batch -> read.add(batch.getFirstOffset()), enough), () -> false);
+                reader.read(
+                        (lot, enough) -> lot.forEachBatch(batch -> read.add(batch.getFirstOffset()), enough),
+                        () -> false);
             }
             assertThat(reader.isFinished()).isTrue();
         }

@@ -23,6 +23,7 @@ final class ModelStore implements CheckpointStore {
     final NavigableSet<Piece> pieces = new TreeSet<>(ORDER);
     Checkpoint checkpoint = Checkpoint.getDefaultInstance();
     int stagings;
+    boolean commitsAtOnce;
     private @Nullable Commit commit;
     private Promise<Void> committed = Promise.promise();
 
@@ -79,6 +80,9 @@ final class ModelStore implements CheckpointStore {
         assertThat(commit).as("another commit under way").isNull();
         commit = next;
         committed = Promise.promise();
+        if (commitsAtOnce) {
+            finishCommit(true);
+        }
         return committed.future();
     }
 }

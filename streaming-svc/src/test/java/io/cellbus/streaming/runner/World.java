@@ -45,7 +45,7 @@ final class World implements Surroundings {
     long maxStateBytes = 64L * Limits.MIB;
     int overflows;
     private final Chunking chunking = new Chunking();
-    private final Commons commons;
+    final Commons commons;
     private @Nullable SavedQuery query;
     private @Nullable Attempt attempt;
     private long nanos;
