@@ -56,17 +56,14 @@ final class Attempt implements AutoCloseable {
         this.commons = commons;
         this.chunking = chunking;
         this.signals = signals;
-        this.committer = committerOf(query, around, commons, signals.wake());
-        this.reported = committer.checkpoint().getProgress();
-    }
-
-    private static Committer committerOf(SavedQuery query, Surroundings around, Commons commons, Runnable wake) {
         Resource<?> resource = query.resource();
-        return new Committer(
+        this.committer = new Committer(
                 around.checkpoints(),
                 new Committer.Owner(
                         ResourceWorkers.Assignment.of(resource).key(), resource.workspace(), resource.version()),
-                new Outbox.Means(new QueryOutlet(query, around.outlet()), commons.capacity, commons.nanos, wake));
+                new Outbox.Means(
+                        new QueryOutlet(query, around.outlet()), commons.capacity, commons.nanos, signals.wake()));
+        this.reported = committer.checkpoint().getProgress();
     }
 
     /** Does the next thing that is due, and returns whether there was one. */

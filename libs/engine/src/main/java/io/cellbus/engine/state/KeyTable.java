@@ -50,10 +50,6 @@ public final class KeyTable {
         return slots;
     }
 
-    public boolean isUsed(int slot) {
-        return keys[slot] != null;
-    }
-
     /** Its bytes never change. */
     public byte[] key(int slot) {
         return Objects.requireNonNull(keys[slot]);
